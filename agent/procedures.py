@@ -1,6 +1,5 @@
 """A procedure is a known request as slots plus steps. It needs no model, and every call passes the gate."""
 
-import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn, overload
@@ -15,7 +14,6 @@ from core.handoff import Handoff, NeedsPerson
 from core.message import Customer
 from core.proposal import Call, Planned
 from core.request import Answer, Request
-from retrieval.embed import Embedder
 from retrieval.knowledge import Knowledge
 from tools.gate import Gate, Ruling
 from tools.tool import Tool
@@ -24,7 +22,6 @@ from tools.tool import Tool
 @dataclass(frozen=True)
 class Procedure:
     name: str  # the label in examples.jsonl that leads here
-    description: str
     steps: Callable[["Work"], None]
     covers: frozenset[str] = frozenset()
 
@@ -43,22 +40,17 @@ def procedure(steps: Steps | None = None, /, *, label: str | None = None, covers
     """
 
     def declare(steps: Steps) -> Procedure:
-        return Procedure(label or steps.__name__, inspect.getdoc(steps) or "", steps, frozenset(covers))
+        return Procedure(label or steps.__name__, steps, frozenset(covers))
 
     return declare(steps) if steps else declare
 
 
 class Procedures:
     def __init__(
-        self,
-        declared: Sequence[Procedure],
-        gate: Gate,
-        knowledge: Knowledge,
-        embedder: Embedder,
-        ladder: Ladder,
+        self, declared: Sequence[Procedure], gate: Gate, knowledge: Knowledge, ladder: Ladder
     ) -> None:
         self.by_name = {each.name: each for each in declared}
-        self.gate, self.knowledge, self.embedder, self.ladder = gate, knowledge, embedder, ladder
+        self.gate, self.knowledge, self.ladder = gate, knowledge, ladder
 
     def run(self, request: Request, findings: Findings) -> Answer | Handoff:
         """The answer, or why the floor cannot give one."""
@@ -83,8 +75,8 @@ class _Stop(DeskError):
 class Work:
     """What a procedure works with: the request, the customer, the tools, and the reply so far."""
 
-    def __init__(self, request: Request, findings: Findings, desk: Procedures) -> None:
-        self.request, self._findings, self._desk = request, findings, desk
+    def __init__(self, request: Request, findings: Findings, procedures: Procedures) -> None:
+        self.request, self._findings, self._procedures = request, findings, procedures
         self._reports: list[Claim] = []
         self._actions: list[Planned] = []
         self._question: str | None = None
@@ -112,11 +104,11 @@ class Work:
         if not ruling.planned:
             raise NeedsPerson(f"The procedure proposed {tool.name}, which is a read tool.", "tool_failure")
         self._actions.append(ruling.planned)
-        self._reports.append(report(ruling, self._findings, self._desk.knowledge))
+        self._reports.append(report(ruling, self._findings, self._procedures.knowledge))
 
     def say(self, text: str, *, article: str | None = None) -> None:
         """Add to the reply, citing the last record read and, if named, a help-centre article."""
-        self._reports.append(cite(text, self._record, article, self._findings, self._desk.knowledge))
+        self._reports.append(cite(text, self._record, article, self._findings, self._procedures.knowledge))
 
     def choose(self, slot: str, options: Mapping[str, str], *, ask: str) -> str:
         """One key of `options`, which describe them: the only one, the model's choice, or ask the customer."""
@@ -153,12 +145,12 @@ class Work:
         return Answer(request=self.request, reports=reports, actions=actions, question=self._question)
 
     def _submit(self, tool: Tool, args: dict[str, Any]) -> Ruling:
-        ruling = self._desk.gate.submit(Call(tool=tool.name, args=args), self._findings)
+        ruling = self._procedures.gate.submit(Call(tool=tool.name, args=args), self._findings)
         if ruling.step.status != "refused":
             return ruling
         if not ruling.step.evidence:  # not a business rule: the procedure itself made a bad call
             self.unsure(ruling.step.result)
-        self._reports.append(report(ruling, self._findings, self._desk.knowledge))
+        self._reports.append(report(ruling, self._findings, self._procedures.knowledge))
         raise _Stop
 
     def _fill(self, slot: str, value: str) -> str:
@@ -167,4 +159,4 @@ class Work:
 
     def _by_model(self, question: str, options: Mapping[str, str]) -> str | None:
         message = "\n".join(filter(None, (self.request.context, self.request.answer)))
-        return slots.by_model(message, question, options, self._desk.ladder, self._findings)
+        return slots.by_model(message, question, options, self._procedures.ladder, self._findings)

@@ -18,7 +18,7 @@ def gather(messages: Sequence[Message], asked: Sequence[Request], triage: Triage
         return alarming
     if asked:
         return _answering(asked, messages, readings, triage)
-    wanted = [reading for reading in readings if not reading.file]
+    wanted = [reading for reading in readings if not reading.filing_reason]
     if len(wanted) < 2:
         return (wanted or readings)[0]
     requests = [request for reading in wanted for request in reading.requests]

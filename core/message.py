@@ -9,6 +9,8 @@ from core.errors import SetupError
 from core.masking import mask_cards
 
 LONGEST_CHAT = 20_000  # characters
+FORWARD_MARK = "---------- Forwarded message ----------"  # in a message's text, where its sender's words end
+FORWARD = re.compile(r"^[-_ ]*(?:begin )?forwarded message[-_: ]*$", re.IGNORECASE | re.MULTILINE)
 Channel = Literal["mail", "chat"]
 Kind = Literal["human", "auto_reply", "bounce", "list"]
 
@@ -63,4 +65,4 @@ class Customer(BaseModel, frozen=True):
 
 def is_reply(subject: str) -> bool:
     """Whether the subject is an earlier message's, and so says nothing about this one."""
-    return bool(re.match(r"\s*(re|aw|sv|antw)\s*:", subject, re.IGNORECASE))
+    return bool(re.match(r"\s*(re|aw|sv|antw|odp|回复)\s*[:：]", subject, re.IGNORECASE))

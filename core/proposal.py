@@ -15,6 +15,7 @@ SEND_REPLY = "send_reply"  # by mail
 SHOW_REPLY = "show_reply"  # in a chat
 FILE_MESSAGE = "file_message"
 REPLIES = (SEND_REPLY, SHOW_REPLY)
+OWN_TOOLS = (*REPLIES, FILE_MESSAGE)  # any other action is on the business's systems
 
 
 class Call(BaseModel, frozen=True):

@@ -31,7 +31,6 @@ class Request(BaseModel, frozen=True):
     around: tuple[str, ...] = ()  # what else may bear on it, nearest first: no other request or signature
     topic: str  # a label; with the route "procedure", the procedure's name
     route: Route  # "open": the floor is unsure, so it is for a model or a person
-    guesses: tuple[str, ...] = ()  # the likeliest topics of an open request, best first
     doubt: Handoff | None = None  # why the floor left it open
     slots: dict[str, JsonValue] = {}
     asked: str | None = None  # the slot that the customer was asked for
@@ -44,7 +43,7 @@ class Reading(BaseModel, frozen=True):
 
     signal: Signal
     handoff: Handoff | None = None
-    file: str | None = None  # why it needs no reply, in a sentence
+    filing_reason: str | None = None  # why it needs no reply, in a sentence
     requests: tuple[Request, ...] = ()
 
 

@@ -1,9 +1,14 @@
 """Settings, from the environment or a `.env` file. `.env.example` describes each."""
 
+import os
+from collections.abc import Iterable
 from datetime import date
+from difflib import get_close_matches
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
+from dotenv import dotenv_values
 from pydantic import AliasChoices, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -65,6 +70,7 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **overrides: Any) -> Self:
         """Read the settings; a bad one is a SetupError that names its variable."""
+        cls._refuse_misspelt(overrides)
         try:
             return cls(**overrides)
         except ValidationError as error:
@@ -73,6 +79,33 @@ class Settings(BaseSettings):
             raise SetupError(f"{name} is wrong: {problem['msg'].removeprefix('Value error, ')}") from None
 
     @classmethod
+    def _refuse_misspelt(cls, keywords: Iterable[str]) -> None:
+        """DESKHAND_SHADDOW would run live. A variable that is like no setting may be a toolkit's own."""
+        if unknown := sorted(set(keywords) - set(cls.model_fields)):
+            raise SetupError(f"There is no setting `{unknown[0]}`. docs/settings.md lists them.")
+        own = [name for name, field in cls.model_fields.items() if not field.validation_alias]
+        file = cast(str | None, cls.model_config["env_file"])
+        for variable in (*os.environ, *(dotenv_values(file) if file else ())):
+            prefix, _, name = variable.lower().partition("_")
+            if prefix == "deskhand" and name not in cls.model_fields:
+                for meant in get_close_matches(name, own, n=1, cutoff=0.8):
+                    raise SetupError(
+                        f"There is no setting {variable}. Did you mean DESKHAND_{meant.upper()}?"
+                    )
+
+    @classmethod
     def isolated(cls, **values: Any) -> Self:
         """Defaults plus `values`, with nothing from the environment: what rehearsals run on."""
         return cls.model_validate(cls.model_construct().model_dump() | values)
+
+
+def is_local(model: str) -> bool:
+    """Whether the model runs in this process."""
+    return model.partition(":")[0] == "local"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

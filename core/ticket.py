@@ -14,7 +14,9 @@ TicketState = Literal["working", "review", "handoff", "waiting", "closed", "file
 Outcome = Literal["handoff", "clarify", "act", "answer", "file"]
 Author = Literal["customer", "agent", "colleague", "note"]
 Origin = Literal["inbox", "sent", "file", "desk"]
-CALLERS = "caller"  # the graph version of a turn whose thread is in the checkpointer of whoever ran the graph
+STANDALONE = (
+    "caller"  # the graph version of a turn whose thread is in the checkpointer of whoever ran the graph
+)
 
 
 class Ticket(BaseModel, frozen=True):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from core.errors import Refused, SetupError
 from core.proposal import Proposal
-from core.settings import Settings
+from core.settings import Settings, is_loopback
 from store.store import Store
 
 
@@ -112,10 +112,3 @@ class SignIn:
             "client_id": settings.oidc_client_id,
             "client_secret": settings.oidc_client_secret.get_secret_value(),
         }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -38,3 +38,7 @@ class Config(BaseModel, frozen=True, extra="forbid"):
     gate: ReleaseGate = ReleaseGate()
     prices: dict[str, Price] = {}
     suggestions: list[Suggestion] = []
+
+    @property
+    def has_placeholder_address(self) -> bool:
+        return self.address.endswith((".example", "@example.com"))

@@ -4,10 +4,12 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from pydantic import ValidationError
+
 from core.errors import Refused, RuleBroken
 from core.handoff import Handoff, NeedsPerson
 from core.message import Customer
-from core.proposal import FILE_MESSAGE, REPLIES, Action, Args, Call, Planned, Proposal
+from core.proposal import OWN_TOOLS, Action, Args, Call, Planned, Proposal
 from deskhand.parts import Parts
 
 if TYPE_CHECKING:
@@ -52,7 +54,7 @@ class Decisions:
             if once and (decided := self._ledger.get(proposal_id)).status != "proposed":
                 raise already(decided)
             if self._store.entries.overtaken(ticket):
-                self._ledger.decide(proposal_id, "void", None, "A newer message came.")
+                self._ledger.void(proposal_id)
             elif self._ledger.decide(proposal_id, status, reviewer, note):
                 keep()
             self._store.tickets.wake(ticket)
@@ -74,7 +76,7 @@ class Decisions:
         old, args = self._ledger.get(proposal_id), args or {}
         if old.status != "proposed":
             raise already(old)
-        editable = {action.id for action in old.actions if action.tool not in (*REPLIES, FILE_MESSAGE)}
+        editable = {action.id for action in old.actions if action.tool not in OWN_TOOLS}
         if unknown := {*args, *drop} - editable:
             raise Refused(
                 f"{old.id} has no action {', '.join(sorted(unknown))} that can be edited or dropped."
@@ -121,7 +123,7 @@ class Decisions:
                     keep()
                 reason = f"{reviewer} undid “{action.preview}”."
                 self._store.tickets.hand_off(ticket, Handoff(cause="rejected", reason=reason))
-                self._store.tickets.rest(ticket, until=self._store.tickets.get(ticket).due_at)
+                self._store.tickets.restate(ticket)
         return self._ledger.action(action_id)
 
     def confirm(self, action_id: str, happened: bool, reviewer: str) -> Action:
@@ -137,8 +139,6 @@ class Decisions:
         )
 
     def _replan(self, proposal: Proposal, call: Call) -> Planned:
-        from pydantic import ValidationError
-
         from tools.gate import explain
 
         try:

@@ -5,10 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
+from core.errors import SetupError
 from core.findings import Rung
 from core.proposal import Args
 from core.settings import Settings
 from deskhand import records
+from deskhand.config import Config
 from deskhand.decisions import Decisions
 from deskhand.handoffs import Handoffs
 from deskhand.health import Check, Health
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from deskhand.teaching import Teaching
     from deskhand.worker import Worker
     from graph.context import Services
+    from retrieval.knowledge import Knowledge
 
 
 class Desk:
@@ -43,6 +46,8 @@ class Desk:
         **overrides: Any,
     ) -> None:
         """`overrides` are settings, such as `workspace=` and `home=`. `models` replaces those that settings name."""
+        if settings and overrides:
+            raise SetupError(f"Give `settings` or keywords such as `{next(iter(overrides))}`, not both.")
         settings = settings or Settings.load(**overrides)
         self.parts = Parts(settings, models=models, rehearsal=rehearsal, cache=cache, progress=progress)
         self.intake = Intake(self.parts)
@@ -83,6 +88,15 @@ class Desk:
         from deskhand.privacy import Privacy
 
         return Privacy(self)
+
+    @property
+    def config(self) -> Config:
+        """The workspace's desk.toml."""
+        return self.parts.workspace.config
+
+    @property
+    def knowledge(self) -> "Knowledge":
+        return self.parts.knowledge
 
     @property
     def services(self) -> "Services":

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from core.errors import DeskError, SetupError
-from core.settings import Settings
+from core.settings import Settings, is_local
 from deskhand.health import Check, Health
 from deskhand.parts import Parts
 
@@ -69,7 +69,7 @@ def _mailbox(parts: Parts) -> str:
 
 def _sending(parts: Parts) -> str:
     found, address = parts.sender.check(), parts.workspace.config.address
-    if parts.settings.smtp_url and address.endswith((".example", "@example.com")):
+    if parts.settings.smtp_url and parts.workspace.config.has_placeholder_address:
         raise SetupError(f"{found} works, but replies would come from {address}. Set `address` in desk.toml.")
     return f"{found}, as {address}"
 
@@ -92,7 +92,9 @@ def _model(model: "Endpoint") -> str:
         raise SetupError(
             f"{model.name} did not keep to a JSON schema. Use a model and server that support structured output."
         ) from None
-    return f"{model.name} answers in a JSON schema"
+    free = not (is_local(model.name) or model.cost(1, 1))
+    advice = "; it has no price, so the dollar budget is off until desk.toml gives one" if free else ""
+    return f"{model.name} answers in a JSON schema{advice}"
 
 
 def _index(parts: Parts) -> str:

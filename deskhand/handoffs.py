@@ -21,7 +21,7 @@ class Handoffs:
                 raise Refused(f"{owner} has already claimed {ticket}.")
             tickets.hand_off(ticket, Handoff(cause="with_person", reason=f"{reviewer} took the ticket."))
             tickets.set(ticket, owner=reviewer)
-            tickets.rest(ticket, until=tickets.get(ticket).due_at)
+            tickets.restate(ticket)
 
     def note(self, ticket: str, text: str, reviewer: str) -> None:
         """For colleagues only: no customer or model sees it."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent.procedures import Procedure
 from agent.triage.examples import label_key, load_examples
-from core.proposal import FILE_MESSAGE, REPLIES
+from core.proposal import OWN_TOOLS
 from tools.mistakes import cannot_take, mistakes
 from tools.tool import Tool
 from tools.toolkit import search_help_centre
@@ -17,7 +17,7 @@ from tools.toolkit import search_help_centre
 if TYPE_CHECKING:
     from deskhand.workspace import Workspace
 
-_TAKEN = (*REPLIES, FILE_MESSAGE, search_help_centre.name)
+_TAKEN = (*OWN_TOOLS, search_help_centre.name)
 _CITING = ("tool", "from_langchain", "RuleBroken", "say")  # the calls that take `article=`
 
 

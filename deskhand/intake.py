@@ -12,13 +12,13 @@ from deskhand.health import Poll
 from deskhand.parts import Parts
 from deskhand.postbox import copy_to_sent
 from store.columns import now
+from tools.retry import CRASHES
 
 if TYPE_CHECKING:
     from mail.mailbox import Folder
 
 log = logging.getLogger(__name__)
 BOUNCES_WITHIN = timedelta(days=6)  # servers give up on a mail after five
-MOST_ATTEMPTS = 3
 
 
 class Intake:
@@ -85,8 +85,8 @@ class Intake:
 
         with self._store.db.lock("intake"):
             while waiting := self._store.entries.take_unsorted():
-                if waiting["attempts"] > MOST_ATTEMPTS:
-                    message = Message(concern=f"Reading this mail stopped the worker {MOST_ATTEMPTS} times.")
+                if waiting["attempts"] > CRASHES:
+                    message = Message(concern=f"Reading this mail stopped the worker {CRASHES} times.")
                 else:
                     raw = self._store.entries.raw(waiting["id"])
                     message = parse(raw, trusted_receiver=self._parts.settings.trusted_receiver)
@@ -143,4 +143,4 @@ class Intake:
             or self._store.tickets.get(ticket).open_requests
         ):
             return True
-        return not self._parts.triage.read(message.subject, message.text).file
+        return not self._parts.triage.read(message.subject, message.text).filing_reason

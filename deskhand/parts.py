@@ -53,13 +53,16 @@ class Parts:
             )
         self.settings, self.rehearsal = settings, rehearsal
         self.workspace = Workspace(settings.workspace)
-        self.home = (settings.home or self.workspace.default_home).expanduser().resolve()
+        self.home = self.workspace.home(settings.home)
         self.cache = cache or self.home / "cache"
         self._models, self._progress = models, progress
+        self._borrowed: object = None
         try:
             self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             if self.home.stat().st_mode & 0o077:  # it holds customers' mail
                 self.home.chmod(0o700)
+            if not settings.home:
+                self.workspace.claim(self.home)
         except OSError as error:
             raise SetupError(
                 f"Cannot keep state in {self.home} ({error.strerror}). Check DESKHAND_HOME."
@@ -220,7 +223,7 @@ class Parts:
             journal=self.journal,
             triage=self.triage,
             memory=self.memory,
-            procedures=Procedures(self.workspace.declared(Procedure), self.gate, knowledge, embedder, ladder),
+            procedures=Procedures(self.workspace.declared(Procedure), self.gate, knowledge, ladder),
             knowledge=knowledge,
             ladder=ladder,
             thinking=thinking,
@@ -229,6 +232,12 @@ class Parts:
             executor=self.executor,
         )
 
+    def borrow(self, other: "Parts", *more: str) -> None:
+        """Share what is slow to build with another desk on the same workspace, which stays its owner."""
+        names = ("embedder", "knowledge", "triage", "grounding", *more)
+        vars(self).update({name: getattr(other, name) for name in names})
+        self._borrowed = other.knowledge
+
     def refresh(self) -> None:
         """Pick up edits to the help centre and the examples."""
         self.knowledge.refresh()
@@ -236,7 +245,7 @@ class Parts:
 
     def close(self) -> None:
         for name in ("knowledge", "mailbox"):
-            if part := vars(self).get(name):
+            if (part := vars(self).get(name)) and part is not self._borrowed:
                 part.close()
         self.tracer.close()
         self.store.db.close()

@@ -13,6 +13,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from core.errors import Refused, SetupError
+from core.proposal import FILE_MESSAGE
+from core.settings import is_local
 from store.columns import now
 from store.erasure import ERASED, mention
 
@@ -86,7 +88,7 @@ class Privacy:
         return Erasure(erased=+erased, not_reached=[*left, *self._elsewhere()])
 
     def purge(self) -> int:
-        """Delete the closed and filed tickets that are past `limits.retention_days`, and count them."""
+        """Delete the finished and abandoned tickets that are past `limits.retention_days`, and count them."""
         before = now() - timedelta(days=min(self._parts.workspace.config.limits.retention_days, 36_500))
         purged = 0
         for ticket in self._rows.expired(before):
@@ -115,6 +117,10 @@ class Privacy:
             taught = self._rows.has_corrections(ticket)
             if expired_by:
                 self._rows.detach_lessons(ticket)
+                if self._parts.ledger.count(
+                    sender := store.tickets.get(ticket).customer, FILE_MESSAGE, status="undone"
+                ):
+                    self._rows.keep_restored(sender)
             deleted = self._rows.delete(ticket)
             if taught:
                 store.lessons.prune_evidence()
@@ -179,7 +185,7 @@ class Privacy:
             yield "The mail server keeps its own copies: delete them there. Erased mail is not fetched again."
         if self._parts.workspace.hook("connect"):
             yield "The business's own systems, which the workspace's tools reach, are untouched."
-        if any(name and not name.startswith("local") for name in (settings.model, settings.strong_model)):
+        if any(name and not is_local(name) for name in (settings.model, settings.strong_model)):
             yield "The model's provider keeps requests by its own terms."
         if settings.database_url:
             yield "PostgreSQL keeps deleted rows on disk until it vacuums, and other machines keep their own Maildirs."

@@ -20,32 +20,29 @@ from tools.recorded import NoClient, RecordedGate, recorded
 from tools.tool import Tool
 from tools.toolkit import Toolkit
 
-_SHARED = ("embedder", "knowledge", "triage", "grounding", "memory")  # a turn only reads these
 
-
-def replay(desk: Parts, name: str) -> TurnRecord:
+def replay(real: Parts, name: str) -> TurnRecord:
     """`name` is a turn, or a ticket for the last of its turns that took up a message."""
     if name.strip().upper().startswith("T-"):
-        history = desk.store.turns.of_ticket(desk.store.tickets.get(name).id)
+        history = real.store.turns.of_ticket(real.store.tickets.get(name).id)
         name = next((each.id for each in reversed(history) if each.entry), name)
-    turn = desk.store.turns.get(name)
+    turn = real.store.turns.get(name)
     if not turn.entry:
         raise Refused(f"{turn.id} is a person's own reply, so there is nothing to replay.")
     with TemporaryDirectory(prefix="deskhand-replay-") as home:
-        settings = Settings.isolated(workspace=desk.workspace.folder, home=Path(home))
-        stage = Parts(settings, models=desk.models, rehearsal=True, cache=desk.cache)
+        settings = Settings.isolated(workspace=real.workspace.folder, home=Path(home))
+        stage = Parts(settings, models=real.models, rehearsal=True, cache=real.cache)
         try:
-            vars(stage).update({part: getattr(desk, part) for part in _SHARED}, workspace=desk.workspace)
+            stage.borrow(real, "memory", "workspace")  # a turn only reads these
             _rewire(stage, turn)
-            ticket = _restage(desk, stage, turn)
+            ticket = _restage(real, stage, turn)
             Runner(stage).advance(ticket)
             record = records.of_turn(stage, stage.store.turns.of_ticket(ticket)[-1])
         finally:
-            vars(stage).pop("knowledge", None)  # the real desk still needs it open
             stage.close()
     # The throwaway desk's IDs also name real proposals and actions, so none may be shown.
     actions = [each.model_copy(update={"id": "", "status": "proposed"}) for each in record.actions]
-    about = {"ticket": turn.ticket, "turn": turn.id, "source": desk.store.entries.get(turn.entry).source}
+    about = {"ticket": turn.ticket, "turn": turn.id, "source": real.store.entries.get(turn.entry).source}
     return record.model_copy(update={**about, "proposal": None, "actions": actions})
 
 
@@ -84,12 +81,12 @@ def _rewire(stage: Parts, turn: Turn) -> None:
     stage.executor = _Idle()
 
 
-def _restage(desk: Parts, stage: Parts, turn: Turn) -> str:
+def _restage(real: Parts, stage: Parts, turn: Turn) -> str:
     """Copy the ticket as the turn found it: the conversation so far, and any question that we had asked."""
-    history = desk.store.turns.of_ticket(turn.ticket)
+    history = real.store.turns.of_ticket(turn.ticket)
     earlier = history[: [each.id for each in history].index(turn.id)]
-    transcript = [each for each in desk.store.entries.transcript(turn.ticket) if each.id <= (turn.entry or 0)]
-    original, store = desk.store.tickets.get(turn.ticket), stage.store
+    transcript = [each for each in real.store.entries.transcript(turn.ticket) if each.id <= (turn.entry or 0)]
+    original, store = real.store.tickets.get(turn.ticket), stage.store
     first = Message(channel=original.channel, sender=original.customer, subject=original.subject)
     ticket = store.tickets.open(first)
     past = store.turns.open(ticket, [], graph_version="").id

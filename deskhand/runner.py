@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import cached_property
 from threading import Event
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -16,16 +16,16 @@ from langgraph.types import Command
 
 from core.errors import SetupError
 from core.handoff import Handoff
-from core.ticket import CALLERS, Turn
+from core.ticket import STANDALONE, Turn
 from deskhand.parts import Parts
 from deskhand.traces import traced
 from graph.build import Graph, build_graph, version
 from graph.state import serializer
 from store.columns import now
 from store.database import is_store_fault
+from tools.retry import CRASHES
 
 log = logging.getLogger(__name__)
-MOST_ATTEMPTS = 3
 RETRY_AFTER = timedelta(seconds=30)
 OnStep = Callable[[str], None]
 
@@ -81,46 +81,49 @@ class Runner:
                 store.tickets.set(ticket, due_at=now() + RETRY_AFTER)
                 return None
             uncovered = store.entries.uncovered(ticket)
-            overtaken = any(entry.disturbs for entry in uncovered)
+            voiding = [entry for entry in uncovered if entry.disturbs]
             for turn in store.turns.unfinished(ticket):
-                rested = ran is not None and ran.id == turn.id
-                proposal = self._ledger.latest(turn.id)
-                attempts = turn.attempts + 1
-                if turn.graph_version == CALLERS and not proposal:
-                    continue  # someone is running the graph themselves
-                if proposal and proposal.status == "proposed":
-                    attempts = 1
-                    if not overtaken and turn.graph_version in (self.version, CALLERS):
-                        if turn.attempts:  # crashes on the way here do not count against what is approved
-                            store.turns.set(turn.id, attempts=0)
-                        continue
-                    why = (
-                        "A newer message came."
-                        if overtaken
-                        else "Deskhand was upgraded, so it is planned again."
-                    )
-                    self._ledger.decide(proposal.id, "void", None, why)
-                elif rested and turn.status == "running" and proposal and proposal.status == "approved":
+                attempt = self._attempt(turn, ran if ran and ran.id == turn.id else None, bool(voiding))
+                if attempt == "later":
                     store.turns.set(turn.id, attempts=0)
-                    store.tickets.rest(ticket, until=now() + RETRY_AFTER)  # an outside system is down
+                    store.tickets.rest(ticket, until=now() + RETRY_AFTER)
                     return None
-                elif ran and rested and turn.status != ran.status:
-                    attempts = 1  # it was decided as soon as it paused
-                store.turns.set(turn.id, attempts=attempts)
-                return turn.model_copy(update={"attempts": attempts}), False
+                if attempt != "waits":
+                    store.turns.set(turn.id, attempts=attempt)
+                    return turn.model_copy(update={"attempts": attempt}), False
             if not uncovered:
                 store.tickets.rest(ticket)
                 return None
             # A message that changes nothing gets a turn of its own, after the others, which would void it.
-            covered = [entry for entry in uncovered if entry.disturbs] or uncovered[:1]
+            covered = voiding or uncovered[:1]
             turn = store.turns.open(ticket, covered, self.version, attempts=1)
             store.entries.cover(covered, turn.id)
             return turn, True
 
+    def _attempt(self, turn: Turn, ran: Turn | None, overtaken: bool) -> int | Literal["waits", "later"]:
+        """Which attempt an unfinished turn is due for, if any. `ran` is the turn as it was, if it has just run."""
+        proposal = self._ledger.latest(turn.id)
+        if not proposal and turn.graph_version == STANDALONE:
+            return "waits"  # someone is running the graph themselves
+        if proposal and proposal.status == "proposed":
+            if overtaken:
+                self._ledger.void(proposal.id)
+            elif turn.graph_version not in (self.version, STANDALONE):
+                self._ledger.void(proposal.id, "Deskhand was upgraded, so it is planned again.")
+            else:
+                if turn.attempts:  # crashes on the way here do not count against what is approved
+                    self._store.turns.set(turn.id, attempts=0)
+                return "waits"
+            return 1
+        if ran and turn.status == "running" and proposal and proposal.status == "approved":
+            return "later"  # an outside system is down
+        decided_at_once = ran and turn.status != ran.status
+        return 1 if decided_at_once else turn.attempts + 1
+
     def _run(self, turn: Turn, new: bool, on_step: OnStep | None, stop: Event) -> bool:
         """False if the run broke off. Whether the work is finished is for the store to say."""
         parts = self._parts
-        if turn.attempts > MOST_ATTEMPTS:
+        if turn.attempts > CRASHES:
             self._give_up(turn)
             return True
         # Without a model a turn is quicker to run again than to checkpoint step by step.
@@ -177,7 +180,7 @@ class Runner:
         log.error("turn %s is given up", turn.id, extra={"ticket": turn.ticket, "turn": turn.id})
         if proposal := self._ledger.latest(turn.id):
             self._parts.executor.abandon(proposal)
-        reason = f"Working on this message failed {MOST_ATTEMPTS} times. The worker's log has the cause."
+        reason = f"Working on this message failed {CRASHES} times. The worker's log has the cause."
         self._parts.journal.hand_off(
             self._parts.journal.load(turn.id)[0], Handoff(cause="crashed", reason=reason)
         )

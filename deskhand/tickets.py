@@ -144,10 +144,8 @@ class Tickets:
         try:
             customer = parts.journal.identify(Customer(address=held.customer))
             findings = Findings(ticket=held.id, turn="", customer=customer)
-            for tool in parts.toolkit.tools.values():
-                needs = any(field.is_required() for field in tool.arguments.model_fields.values())
-                if tool.risk == "read" and not needs:
-                    parts.gate.submit(Call(tool=tool.name), findings)
+            for tool in parts.toolkit.lookups:
+                parts.gate.submit(Call(tool=tool.name), findings)
         except NeedsPerson as error:
             raise Refused(str(error)) from None
         return records(findings.steps)

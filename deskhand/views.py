@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from core.confidence import Signal
 from core.evidence import Evidence
 from core.findings import Step
-from core.proposal import FILE_MESSAGE, REPLIES, Action, Proposal
+from core.proposal import OWN_TOOLS, Action, Proposal
 from core.ticket import Turn
 from core.voice import cited
 
@@ -65,7 +65,7 @@ class TurnView:
     def changes(self) -> list[Action]:
         """The actions on the business's own systems."""
         actions = self.proposal.actions if self.proposal else ()
-        return [action for action in actions if action.tool not in (*REPLIES, FILE_MESSAGE)]
+        return [action for action in actions if action.tool not in OWN_TOOLS]
 
     @property
     def doubts(self) -> list[Signal]:

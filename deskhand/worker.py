@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from core.errors import DeskError
 from deskhand.health import Health
-from deskhand.runner import MOST_ATTEMPTS, RETRY_AFTER
+from deskhand.runner import RETRY_AFTER
 from store.columns import now
 from store.database import is_store_fault
+from tools.retry import CRASHES
 
 if TYPE_CHECKING:
     from deskhand.desk import Desk
@@ -95,7 +96,7 @@ class Worker:
 
     def _advance(self, ticket: str, stop: Event | None = None, *, wait: bool = True) -> None:
         # A message that kills the process takes its neighbours' attempts with it, so last attempts run apart.
-        last = any(turn.attempts == MOST_ATTEMPTS - 1 for turn in self._store.turns.unfinished(ticket))
+        last = any(turn.attempts == CRASHES - 1 for turn in self._store.turns.unfinished(ticket))
         with self._last_attempts if last else nullcontext():
             self._runner.advance(ticket, stop=stop, wait=wait)
 

@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 from platformdirs import user_data_path
+from pydantic import ValidationError
 
 from core.errors import SetupError
 from deskhand.config import Config
@@ -18,6 +19,7 @@ from deskhand.config import Config
 T = TypeVar("T")
 TEMPLATES = Path(__file__).with_name("workspaces")
 DEMO = TEMPLATES / "shop"
+OWNER = "owner"  # a file in a home
 _sound: set[Path] = set()  # a process imports a workspace's code once, so it checks it once
 
 
@@ -29,15 +31,37 @@ class Workspace:
                 f"{self.folder} is not a workspace: it has no desk.toml. Make one with `deskhand init`."
             )
 
-    @property
-    def default_home(self) -> Path:
-        mark = "demo" if self.folder == DEMO.resolve() else self._mark
-        return user_data_path("deskhand") / f"{self.folder.name}-{mark}"
+    def home(self, chosen: Path | None) -> Path:
+        """Where state is kept: in the chosen folder, or else in one that is named after the workspace's path."""
+        if chosen:
+            return chosen.expanduser().resolve()
+        homes = user_data_path("deskhand").resolve()
+        if self.folder == DEMO.resolve():
+            return homes / f"{self.folder.name}-demo"
+        if not (home := homes / f"{self.folder.name}-{self._mark}").exists():
+            self._refuse_if_moved(homes, home)
+        return home
+
+    def claim(self, home: Path) -> None:
+        """Note in a home whose it is, so that the workspace is known again if it moves."""
+        file, owner = home / OWNER, f"{self.config.address}\n{self.folder}"
+        if not self.config.has_placeholder_address and not (
+            file.exists() and file.read_text("utf-8") == owner
+        ):
+            file.write_text(owner, "utf-8")
+
+    def _refuse_if_moved(self, homes: Path, new: Path) -> None:
+        """An empty desk in place of the old one would leave its queue behind, and skip the mail in between."""
+        for file in homes.glob(f"*/{OWNER}"):
+            address, _, folder = file.read_text("utf-8").partition("\n")
+            if address == self.config.address and not Path(folder).exists():
+                raise SetupError(
+                    f"The desk of {address} was in {folder}, and its tickets are in {file.parent}. "
+                    f"Rename that folder to {new} to carry on with them, or delete it to start afresh."
+                )
 
     @cached_property
     def config(self) -> Config:
-        from pydantic import ValidationError
-
         file = self.folder / "desk.toml"
         try:
             return Config.model_validate(tomllib.loads(file.read_text("utf-8-sig")))

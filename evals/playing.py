@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from core.budget import Spent
-from core.proposal import FILE_MESSAGE, REPLIES, SEND_REPLY, Call
+from core.proposal import OWN_TOOLS, SEND_REPLY, Call
 from deskhand.desk import Desk
 from deskhand.records import TurnRecord
 from evals.cases import Case, Then
@@ -49,7 +49,7 @@ def observe(desk: Desk, record: TurnRecord) -> Observed:
         actions=[
             Call(tool=action.tool, args=action.args)
             for action in record.actions
-            if action.tool not in (*REPLIES, FILE_MESSAGE)
+            if action.tool not in OWN_TOOLS
         ],
         cited=list(dict.fromkeys(citation.source for citation in record.citations if citation.source)),
         tools=[step.call.tool for step in findings.steps] if findings else [],

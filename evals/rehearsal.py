@@ -28,7 +28,6 @@ _HARMLESS = re.compile(
     r"|(HTTPS?|ALL|NO)_PROXY|PYTEST_CURRENT_TEST",
     re.IGNORECASE,
 )
-_SLOW_TO_BUILD = ("embedder", "knowledge", "triage", "grounding")
 
 
 class Rehearsal:
@@ -50,12 +49,10 @@ class Rehearsal:
         """A desk that has seen nothing, unless it is given a `home` that has."""
         fresh = None if home else shutil.copytree(self._folder / "empty", self._folder / uuid4().hex)
         desk = self._open(home or fresh, self.parts.models if models is None else models)
-        vars(desk.parts).update({name: getattr(self.parts, name) for name in _SLOW_TO_BUILD})
+        desk.parts.borrow(self.parts)
         try:
             yield desk
         finally:
-            if desk.parts.knowledge is self.parts.knowledge:  # the next desk needs it open
-                del desk.parts.knowledge
             desk.close()
             if fresh:
                 shutil.rmtree(fresh)
@@ -78,7 +75,7 @@ def rehearse(settings: Settings, cache: Path | None = None) -> Iterator[Rehearsa
 
 
 def home_of(settings: Settings) -> Path:
-    return (settings.home or Workspace(settings.workspace).default_home).expanduser().resolve()
+    return Workspace(settings.workspace).home(settings.home)
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """The graph. Each node is a file in `nodes/`, and each router a function in `routing.py`."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import fields
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
@@ -27,7 +28,7 @@ from graph.nodes.review import review
 from graph.nodes.screen import screen
 from graph.nodes.think import think
 from graph.nodes.triage import triage
-from graph.standalone import knowing_our_types, shared
+from graph.standalone import knowing_our_types, locked
 from graph.state import Input, State, Update
 
 Graph = CompiledStateGraph[State, Services, Any, Any]
@@ -39,38 +40,46 @@ def build_graph(
     """Pass the services as `context=` on each run or, where a run cannot carry them, once here."""
     graph = StateGraph(State, input_schema=Input, context_schema=None if services else Services)
 
-    def add(name: str, node: Node, router: Any = None) -> None:
+    def bound(node: Node) -> Any:
         def run(state: State, runtime: Runtime[Services]) -> Update:
             if not (context := services or runtime.context):
                 raise SetupError("Pass `context=desk.services` on every run of the graph, a resume too.")
             return node(state, context)
 
-        graph.add_node(name, run)
-        if router:
-            graph.add_conditional_edges(name, router)
+        return run
 
-    graph.add_edge(START, "begin")
-    add("begin", begin, routing.after_begin)
+    def add(node: Node, then: str | Callable[[State], str], *, budgeted: bool = True) -> None:
+        """`then` is the next node, or a router. Any node can hand off instead."""
+
+        def route(state: State) -> str:
+            return "handoff" if state.handoff else then if isinstance(then, str) else then(state)
+
+        ends = [then] if isinstance(then, str) else get_args(get_type_hints(then)["return"])
+        graph.add_node(node.__name__, bound(watched(node, budgeted=budgeted)))
+        graph.add_conditional_edges(node.__name__, route, [*ends, "handoff"])
+
+    graph.add_node("begin", bound(begin)).add_edge(START, "begin")
+    graph.add_conditional_edges("begin", routing.after_begin)
 
     # Understand, and work each request.
-    add("screen", watched(screen), routing.after_screen)
-    add("triage", watched(triage), routing.after_triage)
-    add("next_request", watched(next_request), routing.after_next_request)
-    add("procedure", watched(procedure), routing.after_floor)
-    add("retrieve", watched(retrieve), routing.after_floor)
-    add("think", watched(think), routing.after_think)
-    add("call_tool", watched(call_tool), routing.after_call_tool)
+    add(screen, routing.after_screen)
+    add(triage, routing.after_triage)
+    add(next_request, routing.after_next_request)
+    add(procedure, routing.after_floor)
+    add(retrieve, routing.after_floor)
+    add(think, routing.after_think)
+    add(call_tool, routing.after_call_tool)
 
     # Check, and write the reply.
-    add("ground", watched(ground), routing.after_ground)
-    add("compose", watched(compose), routing.after_compose)
+    add(ground, routing.after_ground)
+    add(compose, "plan")
 
     # Decide and act. A spent budget must not stop approved work, or the handoff itself.
-    add("plan", watched(plan, budgeted=False), routing.after_plan)
-    add("review", watched(shared(review), budgeted=False), routing.after_review)
-    add("execute", watched(shared(execute), budgeted=False), routing.after_execute)
-    add("handoff", watched(shared(handoff), budgeted=False))
-    graph.add_edge("handoff", END)
+    # `locked` matters only when the graph runs without a desk.
+    add(plan, routing.after_plan, budgeted=False)
+    add(locked(review), routing.after_review, budgeted=False)
+    add(locked(execute), END, budgeted=False)
+    graph.add_node("handoff", bound(watched(locked(handoff), budgeted=False))).add_edge("handoff", END)
 
     return graph.compile(checkpointer and knowing_our_types(checkpointer), name="deskhand")
 

@@ -12,7 +12,7 @@ from graph.state import State, Update
 Node = Callable[[State, Services], Update]
 
 
-def watched(node: Node, *, budgeted: bool = True) -> Node:
+def watched(node: Node, *, budgeted: bool) -> Node:
     """The node may write in `state.findings`, and may raise NeedsPerson from any depth."""
 
     def run(state: State, services: Services) -> Update:
@@ -29,7 +29,7 @@ def watched(node: Node, *, budgeted: bool = True) -> Node:
             except NeedsPerson as stop:
                 if stop.handoff.cause == "budget":
                     findings.caught("budget", stop.handoff.reason)
-                update = {"handoff": stop.handoff, "intent": None}
+                update = {"handoff": stop.handoff, "move": None}
             noted = {
                 name: added
                 for name in ("signals", "catches", "climbs")

@@ -33,7 +33,7 @@ def open_turn(state: State, services: Services) -> Update:
     return cleared | {"turn": turn, "heard": new[-1].id}
 
 
-def shared(node: Node) -> Node:
+def locked(node: Node) -> Node:
     """Once a turn has a proposal, a desk on the same home may finish it too. Whoever is second only reports."""
 
     @wraps(node)
@@ -46,7 +46,7 @@ def shared(node: Node) -> Node:
                 update = {} if store.turns.get(turn).status == "finished" else node(state, services)
             finally:  # an interrupt leaves this way
                 with store.db.write(ticket):
-                    store.tickets.rest(ticket, until=store.tickets.get(ticket).due_at)
+                    store.tickets.restate(ticket)
             if store.turns.get(turn).status == "finished":
                 return update | {"messages": _closing_words(turn, services)}
             if not update:  # an outside system is down, and this run ends: a worker tries again

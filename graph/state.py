@@ -32,10 +32,10 @@ class State(Input):
     findings: Findings = None  # type: ignore[assignment]  # `begin` loads it
     requests: list[Request] = field(default_factory=list)  # still open, in order
     answers: list[Answer] = field(default_factory=list)
-    guess: Answer | None = None  # the floor's best try at a question that it could not answer
-    intent: Intent | None = None  # the model's move, between `think` and `call_tool`
+    guess: Answer | None = None  # the best try, with no model, at a question that it could not answer
+    move: Intent | None = None  # the model's, between `think` and `call_tool`
     reply: str | None = None
-    file: str | None = None  # why the message needs no reply
+    filing_reason: str | None = None  # why the message needs no reply
     handoff: Handoff | None = None
     decision: Literal["waiting", "approved", "void"] | None = None  # where the turn's proposal stands
 

@@ -1,7 +1,6 @@
 """Where a mail server is, and how to prove who we are to it."""
 
 import hashlib
-import ipaddress
 import ssl
 import threading
 import time
@@ -12,18 +11,11 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from core.errors import SetupError, Transient
-from core.settings import Settings
+from core.settings import Settings, is_loopback
 
 TIMEOUT = 60  # seconds of silence from a server
 
 _PORTS = {"imap": 143, "imaps": 993, "smtp": 587, "smtps": 465}
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from email.message import EmailMessage
 from email.utils import format_datetime
 
 from core.errors import Failed
-from core.message import Message
+from core.message import Message, is_reply
 from mail.mime import printable
 from mail.origin import OUR_HEADER
 
@@ -32,7 +32,7 @@ def compose_reply(*, original: Message, to: str, sender: str, sender_name: str, 
     reply = EmailMessage(_Policy(linesep="\r\n", cte_type="7bit"))
     reply["From"] = author
     reply["To"] = _address(to)
-    reply["Subject"] = subject if subject.lower().startswith("re:") else f"Re: {subject}"
+    reply["Subject"] = subject if is_reply(subject) else f"Re: {subject}"
     reply["Date"] = format_datetime(datetime.now(UTC))
     reply["Message-ID"] = own_id = f"<{uuid.uuid4().hex}@{author.domain}>"
     ids = [*original.references, original.message_id or ""]

@@ -6,7 +6,7 @@ from email.message import Message as Part
 
 from core.errors import Refused
 from core.masking import mask_cards
-from core.message import Attachment, Message
+from core.message import FORWARD_MARK, Attachment, Message
 from mail import body, mime, origin
 from mail.quotes import new_text
 
@@ -117,7 +117,7 @@ def _forwarded(parts: list[Part]) -> str:
         if part.get_content_type() == "message/rfc822" and (inner := mime.children(part)):
             head = [f"{name}: {mime.words(inner[0].get(name, ''))}" for name in ("From", "Subject")]
             text = body.text_of(inner[0]).strip()
-            return "\n".join(["---------- Forwarded message ----------", *head, "", text])
+            return "\n".join([FORWARD_MARK, *head, "", text])
     return ""
 
 

@@ -6,6 +6,8 @@ is shape first (a date, an address, a colon, a `>`), which holds in any language
 
 import re
 
+from core.message import FORWARD, FORWARD_MARK, is_reply
+
 _WROTE = re.compile(
     r"wrote|writes|schrieb|a écrit|escribió|escreveu|ha scritto|schreef|geschreven|skrev|kirjoitti|írta"
     r"|napisał|pisze|napsal|napísal|a scris|yazdı|написал|написав|пише|έγραψε|menulis|đã viết|כתב|كتب"
@@ -32,7 +34,6 @@ _FORWARDED = re.compile(
     re.IGNORECASE,
 )
 _FORWARD_SUBJECT = re.compile(r"(?:\[.{1,30}\] ?)?(?:fwd?|wg|tr|rv|enc|vb|转发|転送) ?[:：]", re.IGNORECASE)
-_REPLY_SUBJECT = re.compile(r"(?:re|aw|sv|antw|odp|回复) ?[:：]", re.IGNORECASE)
 _FIELD = re.compile(r"\*{0,2}([^\W\d][\w -]{0,20}?) ?\*{0,2}[:：]")
 _FIELDS = {
     "from": "from|von|de|da|van|från|fra|od|lähettäjä|feladó|kimden|от|від|από"
@@ -70,18 +71,18 @@ def new_text(text: str, subject: str = "") -> str:
     mark, has_words, has_quoted, at = ">", False, False, 0
     while at < len(lines):
         if _FORWARDED.match(bare[at].lstrip("> ")) and not (has_quoted and bare[at].startswith(">")):
-            return _tidy(kept + _unquoted(lines[at:]))
+            return _tidy(kept + _forwarded(lines[at:]))
         span = _attribution(bare, at)
         marked = bare[at].startswith((">", mark)) and not bare[at].startswith(">From ")
         history = not marked and _opens_history(bare, at, span)
         if forwarding and (marked or history):
-            return _tidy(kept + _unquoted(lines[at:]))
+            return _tidy(kept + _forwarded(lines[at:]))
         if span and _next(bare, at + span).startswith((">", "|")):
             mark, has_quoted = _next(bare, at + span)[0], True
             at += span
             continue
         # A web form may start with From: and Subject: too, so with no words above it must be a reply.
-        if history and (has_words or _REPLY_SUBJECT.match(subject)):
+        if history and (has_words or is_reply(subject)):
             # Answers written into unmarked history cannot be told from it, so all of it stays.
             return _tidy(kept + lines[at:] if _POINTS_BELOW.search(" ".join(kept)) else _unsigned(kept))
         if marked:
@@ -91,6 +92,12 @@ def new_text(text: str, subject: str = "") -> str:
             has_words = has_words or (not span and not history and any(map(str.isalnum, bare[at])))
         at += 1
     return _tidy(_unsigned(kept))
+
+
+def _forwarded(lines: list[str]) -> list[str]:
+    """Under a line that triage knows, however the mail program marked it."""
+    lines = _unquoted(lines)
+    return lines if FORWARD.match(lines[0]) else [FORWARD_MARK, *lines]
 
 
 def _next(bare: list[str], at: int) -> str:

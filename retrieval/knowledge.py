@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from core.errors import Refused
 from core.evidence import Evidence
+from core.tracing import span
 from retrieval import articles, catalog
 from retrieval.catalog import Listing, Problem, Progress
 from retrieval.embed import MAX_CHARACTERS, Embedder
@@ -51,14 +52,20 @@ class Knowledge:
 
     def search(self, text: str, *, limit: int = 8) -> Found:
         """The best `limit` chunks, and more if it takes more to span three articles."""
-        ranking = self._rank(text[:MAX_CHARACTERS])
-        if ranking.confidence < SURE and (again := rewrite(ranking, self._index.keywords, self._embedder)):
-            ranking = max(ranking, self._rank(again), key=lambda each: each.confidence)
-        hits: list[Evidence] = []
-        for match in ranking.matches:
-            sources = {hit.source for hit in hits}
-            if len(hits) < limit or (len(sources) < SOURCES and match.encoded.chunk.source not in sources):
-                hits.append(match.encoded.chunk.evidence(round(match.score, 2)))
+        with span("search", "retriever", input=text) as traced:
+            ranking = self._rank(text[:MAX_CHARACTERS])
+            if ranking.confidence < SURE and (
+                again := rewrite(ranking, self._index.keywords, self._embedder)
+            ):
+                ranking = max(ranking, self._rank(again), key=lambda each: each.confidence)
+            hits: list[Evidence] = []
+            for match in ranking.matches:
+                sources = {hit.source for hit in hits}
+                if len(hits) < limit or (
+                    len(sources) < SOURCES and match.encoded.chunk.source not in sources
+                ):
+                    hits.append(match.encoded.chunk.evidence(round(match.score, 2)))
+            traced.update(output=[{"id": hit.id, "score": hit.score} for hit in hits])
         confidence = ranking.confidence
         return Found(hits, confidence, confidence >= SURE, ranking)
 

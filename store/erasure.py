@@ -1,5 +1,6 @@
 """Finding, deleting and redacting a customer's rows. Any table with a `ticket` column is covered."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -35,7 +36,7 @@ from store.tables import (
     turns,
 )
 
-Buried = Literal["mail", "trace"]
+Buried = Literal["mail", "trace", "restored"]
 ERASED = "erased@erased.invalid"  # still an address, so that a header stays well formed
 _BATCH = 20  # mails in memory at once
 _BURIED = select(tombstones.c.key).where(tombstones.c.key == bindparam("key"))
@@ -65,11 +66,11 @@ class Erasure:
         return own
 
     def expired(self, before: datetime, ticket: str | None = None) -> list[str]:
-        """Tickets with nothing open, on which nothing has happened since then."""
+        """Tickets with nothing for us to do, on which nothing has happened since then."""
         recent_mail = exists().where(entries.c.ticket == tickets.c.id, entries.c.received_at >= before)
         late_turn = or_(turns.c.finished_at.is_(None), turns.c.finished_at >= before)
         done = select(tickets.c.id).where(
-            tickets.c.state.in_(("closed", "filed")),
+            tickets.c.state.in_(("closed", "filed", "waiting")),
             tickets.c.due_at.is_(None),
             tickets.c.changed_at < before,
             ~recent_mail,
@@ -130,6 +131,13 @@ class Erasure:
         if rows := [{"kind": kind, "key": key} for key in keys if key]:
             self._db.change(self._db.insert(tombstones).on_conflict_do_nothing(), rows)
 
+    def keep_restored(self, sender: str) -> None:
+        """That their filed mail was once restored must outlive the ticket that shows it."""
+        self.bury("restored", [_digest(sender)])
+
+    def was_restored(self, sender: str) -> bool:
+        return self.is_buried(_digest(sender))
+
     def is_buried(self, key: str) -> bool:
         return bool(self._db.rows(_BURIED, {"key": key}))
 
@@ -154,6 +162,10 @@ def _of(ticket: str) -> list[tuple[Table, ColumnElement[bool]]]:
     mail = raw_mail.c.entry.in_(select(entries.c.id).where(entries.c.ticket == ticket))
     owned = [(table, table.c.ticket == ticket) for table in metadata.sorted_tables if "ticket" in table.c]
     return [(raw_mail, mail), *owned, (tickets, tickets.c.id == ticket)]
+
+
+def _digest(address: str) -> str:
+    return hashlib.sha256(address.encode(errors="replace")).hexdigest()
 
 
 def _ticketless() -> list[tuple[Table, ColumnElement[bool]]]:

@@ -183,7 +183,7 @@ approved_answers = Table(
     sqlite_autoincrement=True,
 )
 
-# What outlives an erasure, as hashes: mail that is not to be fetched again, and traces still to be deleted.
+# What outlives a ticket, as hashes: mail not to fetch again, traces still to delete, senders never to file.
 tombstones = Table(
     "tombstones",
     metadata,

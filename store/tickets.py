@@ -71,6 +71,10 @@ class Tickets:
             urgent = handoff.urgent or bool(held and held.urgent)
             self.set(ticket, handoff=handoff, urgent=urgent, open_requests=())
 
+    def restate(self, ticket: str) -> None:
+        """Bring the state that people see up to date, and leave what is due as it is."""
+        self.rest(ticket, until=self.get(ticket).due_at)
+
     def rest(self, ticket: str, *, until: datetime | None = None) -> None:
         """Nothing more is due for now: work out the state that people see."""
         before, history = self.get(ticket), self._db.rows(_TURNS, {"ticket": ticket})

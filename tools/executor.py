@@ -112,7 +112,7 @@ class Executor:
         ):
             return done
         try:
-            self._call("check", action, customer, edited=proposal.revision > 0)
+            self._call("check", action, customer, edited=self._ledger.was_edited(action, proposal))
             saved = action.saved or to_jsonable_python(self._call("before", action, customer))
         except Transient:
             raise
@@ -161,7 +161,7 @@ class Executor:
             return self._move(action, "done")
         if seen is False and self._tool(action).idempotent and not self._overtaken(action.ticket):
             try:
-                self._call("check", action, customer, edited=proposal.revision > 0)
+                self._call("check", action, customer, edited=self._ledger.was_edited(action, proposal))
                 result = self._call("run", action, customer, write=True)
             except Transient:
                 raise
@@ -182,11 +182,14 @@ class Executor:
         """Another row has this work's key. None if its work has since been reversed, and is due again."""
         if holder.status == "attempting":
             raise Transient("Another ticket is doing the same work.")
-        if holder.status == "done" and self._look(holder, customer) is False:
+        seen = self._look(holder, customer) if holder.status == "done" else None
+        if seen is False:
             self._ledger.release(holder)
             return None
         where = f"{holder.id} of ticket {holder.ticket}"
-        if holder.status == "done" and holder.args == action.args:
+        # A key such as "{plan}" is the same for every customer, so another's work counts only if it reads back.
+        theirs = seen or self._ledger.same_customer(holder, action)
+        if holder.status == "done" and holder.args == action.args and theirs:
             return self._move(action, "done", result=holder.result, note=f"It was already done as {where}.")
         return self._move(
             action, "failed", note=f"The same work is {holder.status} as {where}: {holder.preview}."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from datetime import timedelta
+from functools import reduce
 from typing import Literal
 
 from core.budget import Budget, Limits
@@ -12,7 +13,7 @@ from core.handoff import Handoff, NeedsPerson
 from core.message import Customer, Message
 from core.proposal import FILE_MESSAGE, SEND_REPLY, SHOW_REPLY, Planned, Proposal
 from core.request import Answer
-from core.ticket import CALLERS, Outcome, Turn
+from core.ticket import STANDALONE, Outcome, Turn
 from store.columns import now
 from store.store import Store
 from tools.ledger import HOLDS_KEY, Ledger
@@ -48,14 +49,14 @@ class Journal:
             for earlier in store.turns.unfinished(ticket):
                 self._overtake(earlier)
             uncovered = store.entries.uncovered(ticket)
-            turn = store.turns.open(ticket, uncovered, graph_version=CALLERS)
+            turn = store.turns.open(ticket, uncovered, graph_version=STANDALONE)
             store.entries.cover(uncovered, turn.id)
             return turn.id
 
     def _overtake(self, turn: Turn) -> None:
         """Nothing that has not begun may still run: the newer message may take it back."""
         if proposal := self._ledger.latest(turn.id):
-            self._ledger.decide(proposal.id, "void", None, "A newer message came.")
+            self._ledger.void(proposal.id)
             for action in proposal.actions:
                 if action.status == "approved":
                     self._ledger.move(action, "void")
@@ -114,7 +115,10 @@ class Journal:
         )
 
     def propose_filing(self, findings: Findings, reason: str, doubts: Sequence[str]) -> Decision:
-        if self._ledger.count(findings.customer.address, FILE_MESSAGE, status="undone"):
+        sender = findings.customer.address
+        if self._ledger.count(sender, FILE_MESSAGE, status="undone") or self._store.erasure.was_restored(
+            sender
+        ):
             raise NeedsPerson(
                 "A person once restored this sender's filed mail, so it is not filed.", "learned_rule"
             )
@@ -210,12 +214,7 @@ class Journal:
                 named = ", ".join(files[:5]) + (f" and {len(files) - 5} more" if files[5:] else "")
                 handoff = handoff.model_copy(update={"reason": f"{handoff.reason} Attached: {named}."})
             if proposal := self._ledger.latest(findings.turn):
-                # Its reports are true only of actions that were done.
-                draft = proposal.reply or ""
-                for action in proposal.actions:
-                    if action.status != "done" and action.confirmation:
-                        draft = without(draft, action.confirmation)
-                found: dict[str, object] = {"draft": draft or None}
+                found: dict[str, object] = {"draft": _still_true(proposal)}
             else:
                 found = {
                     "answers": answers,
@@ -240,6 +239,13 @@ def replying(findings: Findings) -> Planned:
 
 def without(reply: str, paragraph: str) -> str:
     return reply.replace(f"{paragraph}\n\n", "").replace(paragraph, "").strip()
+
+
+def _still_true(proposal: Proposal) -> str | None:
+    """The reply without its reports of what was not done. None if one was reworded, and cannot be found."""
+    untrue = {action.confirmation for action in proposal.actions if action.status != "done"} - {""}
+    reply = proposal.reply or ""
+    return (reduce(without, untrue, reply) or None) if all(report in reply for report in untrue) else None
 
 
 def _account(answer: Answer) -> str:

@@ -103,6 +103,10 @@ class Ledger:
                 self._db.change(update(actions).where(actions.c.proposal == proposal).values(status=status))
             return bool(won)
 
+    def void(self, proposal: str, why: str = "A newer message came.") -> None:
+        """Withdraw a proposal that nobody has decided."""
+        self.decide(proposal, "void", None, why)
+
     def move(self, action: Action, to: ActionStatus, **values: Any) -> Action | None:
         """Move a row on from the status that `action` shows. None if someone else moved it first."""
         if to not in MOVES.get(action.status, ()):
@@ -139,6 +143,17 @@ class Ledger:
         """The one row that is doing, or has done, this work."""
         row = self._db.row(select(actions).where(actions.c.held_key == key))
         return Action.model_validate(row) if row else None
+
+    def same_customer(self, one: Action, other: Action) -> bool:
+        theirs = select(tickets.c.customer).where(tickets.c.id.in_([one.ticket, other.ticket])).distinct()
+        return len(self._db.rows(theirs)) == 1
+
+    def was_edited(self, action: Action, proposal: Proposal) -> bool:
+        """Whether a reviewer chose its arguments, and did not only edit something else in the proposal."""
+        if not proposal.revision:
+            return False
+        first = self._with_actions(self._db.rows(_LATEST, {"turn": proposal.turn})[-1])
+        return all((each.tool, each.args) != (action.tool, action.args) for each in first.actions)
 
     def release(self, action: Action) -> None:
         """Free the key of done work that the world no longer shows."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.proposal import FILE_MESSAGE, SEND_REPLY, SHOW_REPLY, Planned
+from core.proposal import OWN_TOOLS, SEND_REPLY, Planned
 
 
 def approval_reason(
@@ -11,7 +11,7 @@ def approval_reason(
     """Why a person must approve this action, or None. Doubt can only add to what needs approval."""
     if action.tool == SEND_REPLY:
         return "Mail cannot be called back."
-    if action.tool not in (SHOW_REPLY, FILE_MESSAGE):
+    if action.tool not in OWN_TOOLS:
         if not action.undoable:
             return "It cannot be undone."
         if not action.stakes <= stakes_limit:

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 REPAIRS = 2  # how often invalid model output is asked for again, with the error
 TRANSIENT_ATTEMPTS = 3
+CRASHES = 3  # a message that stops its worker this often is handed off
 RULE_REFUSALS = 2  # a model that breaks one tool's rule this often has the turn handed off
 TOOL_FAILURES = 2
 LONGEST_WAIT = 30  # seconds; a server that asks for more counts as down

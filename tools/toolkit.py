@@ -43,6 +43,14 @@ class Toolkit:
         self._clients: dict[bool, Any] = {}
         self._connecting = Lock()
 
+    @property
+    def lookups(self) -> list[Tool]:
+        """The read tools that need no arguments: between them, the customer's records."""
+        reads = (each for each in self.tools.values() if each.risk == "read")
+        return [
+            t for t in reads if not any(field.is_required() for field in t.arguments.model_fields.values())
+        ]
+
     def context(self, customer: Customer, *, write: bool = False, **rest: Any) -> ToolContext:
         """Only the executor asks for `write`."""
         with self._connecting:

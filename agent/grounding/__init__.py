@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from agent import sentences
-from agent.figures import same_figures
 from agent.grounding import support
 from agent.grounding.contradictions import Fault, faults
 from agent.grounding.promises import is_courtesy, unbacked_promise
@@ -16,7 +15,7 @@ from core.confidence import Band, Signal
 from core.evidence import Claim, Evidence
 from retrieval.embed import Embedder
 
-__all__ = ["Checked", "Dropped", "Grounding", "Verdict", "same_figures"]
+__all__ = ["Checked", "Dropped", "Grounding", "Verdict"]
 
 # Conformal cut-offs on risk; docs/grounding.md says what each promises.
 DROP_ABOVE = 0.244  # for one sentence
@@ -42,7 +41,6 @@ class Dropped:
 class Checked:
     kept: list[Claim]
     dropped: list[Dropped]
-    doubtful: bool  # what is kept deserves a second look
     signal: Signal
 
 
@@ -95,7 +93,7 @@ class Grounding:
         hollow = bool(dropped) and not any(claim.cites for claim in kept)
         band: Band = "low" if hollow else "middling" if dropped or doubtful else "sure"
         signal = Signal(name="grounding", band=band, note=note, value=0 if hollow else 1 - risk)
-        return Checked(kept, dropped, doubtful, signal)
+        return Checked(kept, dropped, signal)
 
     def judge(self, question: str, context: str, answer: str) -> Verdict:
         """The same check, of an answer that cites one text throughout."""

@@ -51,7 +51,7 @@ class Memory:
                     reading = reading.model_copy(update={"handoff": _handoff(rule)})
                 elif rule.note and not rule.learned:
                     findings.precedents.append(f"The team's advice: {rule.note}")
-        if reading.file and not reading.handoff:
+        if reading.filing_reason and not reading.handoff:
             _weigh([precedents.FILE], known, findings)
         for request in reading.requests:
             if request.route == "open" and (found := self._nearest_answer(request, known)):

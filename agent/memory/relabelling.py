@@ -27,8 +27,8 @@ def relabelled(
             if each.route == "open" or (each.topic != lesson.label and (same or each.topic == lesson.topic))
         ]
         # An open request has no reading to lose, and filing is the mistake to fear.
-        least = SIMILAR if reading.file or any(each.route == "open" for each in misread) else ALIKE
-        if (misread or reading.file) and near[lesson.id] >= least:
+        least = SIMILAR if reading.filing_reason or any(each.route == "open" for each in misread) else ALIKE
+        if (misread or reading.filing_reason) and near[lesson.id] >= least:
             return _read_as(lesson.label, reading, misread, message, topics)
         if any(each.topic == lesson.label for each in reading.requests):
             break  # the nearest relabel agrees with triage
@@ -46,7 +46,7 @@ def _read_as(
             signal=signal, handoff=Handoff(cause="learned_rule", reason=f"{note} A person handles it.")
         )
     if listed(label, topics.file):
-        return reading if reading.file or others else Reading(signal=signal, file=note)
+        return reading if reading.filing_reason or others else Reading(signal=signal, filing_reason=note)
     context = f"{message.subject}\n\n{message.text}".strip()
     request = Request(
         text=" ".join(each.text for each in misread) or context,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from core.budget import Price
 from core.errors import Failed, Transient
-from core.settings import Settings
+from core.settings import Settings, is_local
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -20,13 +20,13 @@ class Endpoint:
         self, name: str, connect: Callable[[], "OpenAI"], *, price: Price | None = None, concurrency: int = 32
     ) -> None:
         self.name, self._connect, self._price = name, connect, price
-        self.places = Semaphore(1 if _is_local(name) else concurrency)  # hold one to make a request
+        self.places = Semaphore(1 if is_local(name) else concurrency)  # hold one to make a request
         self._quiet_until = 0.0  # one ticket's Retry-After holds for all of them
 
     @classmethod
     def named(cls, name: str, settings: Settings, price: Price | None = None) -> "Endpoint":
         def connect() -> "OpenAI":
-            if _is_local(name):
+            if is_local(name):
                 from agent.model.local_model import local_client
 
                 return local_client(name)
@@ -53,7 +53,7 @@ class Endpoint:
         import openai
 
         # A hosted model may think at length before it answers; one on two cores has to be brief.
-        longest = 400 if _is_local(self.name) else 4000
+        longest = 400 if is_local(self.name) else 4000
         try:
             completion: ChatCompletion = self.client.chat.completions.create(
                 model=self.name, max_completion_tokens=longest, store=False, **request
@@ -76,7 +76,7 @@ class Endpoint:
         """In dollars. A model that neither the workspace nor the price list knows costs nothing."""
         if self._price:
             return (prompt_tokens * self._price.input + completion_tokens * self._price.output) / 1e6
-        if _is_local(self.name):
+        if is_local(self.name):
             return 0
         from genai_prices import Usage, calc_price
 
@@ -88,10 +88,6 @@ class Endpoint:
 
 
 _PASSING = {408, 409, 429, *range(500, 600)}
-
-
-def _is_local(name: str) -> bool:
-    return name.partition(":")[0] == "local"
 
 
 def _retry_after(header: str | None) -> float:

@@ -13,6 +13,7 @@ from agent.model.endpoint import Endpoint
 from core.errors import DeskError, Failed, Transient
 from core.findings import Climb, Findings, Rung
 from core.handoff import NeedsPerson
+from core.request import Answer
 from core.tracing import span
 from tools.gate import explain
 from tools.retry import REPAIRS, with_retries
@@ -55,6 +56,13 @@ class Ladder:
     def engage(self, findings: Findings, reason: str, among: Sequence[Rung] = MODELS) -> bool:
         """Climb to one of these rungs, unless the turn is on one. False if none has a model."""
         return findings.rung in among or self.climb(findings, reason, among)
+
+    def take_over(self, answers: Sequence[Answer], findings: Findings, reason: str) -> bool:
+        """Whether a model gets the whole message afresh, after these answers fell short. Each gets it once."""
+        by_floor = [not answer.by_model for answer in answers]
+        if all(by_floor):
+            return self.engage(findings, reason)
+        return self.climb(findings, reason) or any(by_floor)
 
     def ask(self, findings: Findings, schema: type[Output], prompt: str, **values: object) -> Output:
         messages = prompts.render(prompt, **values)

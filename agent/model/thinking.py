@@ -14,12 +14,12 @@ from core.handoff import NeedsPerson
 from core.proposal import Call
 from core.request import Answer, Request
 from core.ticket import Entry
-from core.tracing import span
 from core.voice import Voice
 from retrieval.embed import Embedder
 from retrieval.knowledge import Knowledge
 from tools.gate import Gate
 from tools.tool import Tool
+from tools.toolkit import search_help_centre
 
 MOST_TOOLS = 8  # of each kind, in one prompt
 PASSAGES = 4  # for each request
@@ -54,22 +54,18 @@ class Thinking:
 
     def prepare(self, requests: Sequence[Request], findings: Findings) -> None:
         """Fetch what any model would ask for first, which saves it the round trips."""
-        for tool in self._granted(requests[0], reads=True):
-            if not tool.arguments.model_fields and all(
-                step.call.tool != tool.name for step in findings.steps
-            ):
+        called = {step.call.tool for step in findings.steps}
+        for tool in self._nearest(self._gate.toolkit.lookups, requests[0]):
+            if tool.name not in called:
                 self._gate.submit(Call(tool=tool.name), findings)
         for request in requests:
-            with span("search", "retriever", input=request.text) as traced:
-                hits = self._knowledge.search(request.text, limit=PASSAGES).hits
-                traced.update(output=[{"id": hit.id, "score": hit.score} for hit in hits])
-            findings.add(*hits)
+            findings.add(*self._knowledge.search(request.text, limit=PASSAGES).hits)
 
     def next_move(
         self, request: Request, settled: Sequence[Answer], findings: Findings, *, may_look: bool = True
     ) -> Intent | None:
         """None if the model hands off."""
-        reads, writes = self._granted(request, reads=True), self._granted(request, reads=False)
+        reads, writes = self._offered(request, findings)
         move: Move = self._ladder.ask(
             findings,
             self._schema(
@@ -126,9 +122,17 @@ class Thinking:
         reports = tuple(report(ruling, findings, self._knowledge) for ruling in rulings)
         return intent.answer.model_copy(update={"actions": planned, "reports": reports})
 
-    def _granted(self, request: Request, *, reads: bool) -> list[Tool]:
+    def _offered(self, request: Request, findings: Findings) -> tuple[list[Tool], list[Tool]]:
+        """The read and the write tools. Offered a look-up that is already in its evidence, a model loops on it."""
+        fetched = {step.call.tool for step in findings.steps if step.status == "read" and not step.call.args}
+        own = [t for t in self._tools.values() if t.name not in fetched and t is not search_help_centre]
+        reads = self._nearest([tool for tool in own if tool.risk == "read"], request)
+        return [*reads, search_help_centre], self._nearest(
+            [tool for tool in own if tool.risk != "read"], request
+        )
+
+    def _nearest(self, tools: list[Tool], request: Request) -> list[Tool]:
         """The few tools nearest to the message, in the order of their declaration."""
-        tools = [tool for tool in self._tools.values() if (tool.risk == "read") == reads]
         if len(tools) <= MOST_TOOLS:
             return tools
         vectors = self._embedder.embed([request.context, *(tool.signature() for tool in tools)])
@@ -138,7 +142,9 @@ class Thinking:
         shown: list[dict[str, str]] = []
         room = CONVERSATION
         for entry in reversed(self._transcript(ticket)):
-            if entry.author != "note" and entry.message.kind in ("human", "list") and room > 0:
+            # Our own mail is marked as an automatic reply, so its kind says nothing.
+            written = entry.author == "agent" or entry.message.kind in ("human", "list")
+            if written and entry.author != "note" and room > 0:
                 text = f"{entry.message.subject}\n{entry.message.text}".strip()[:CONVERSATION]
                 shown.insert(0, {"author": "customer" if entry.author == "customer" else "us", "text": text})
                 room -= len(text)

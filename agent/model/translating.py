@@ -1,6 +1,6 @@
 """A reply in the customer's language. It is checked in the help centre's language first, then translated."""
 
-from agent.grounding import same_figures
+from agent.figures import same_figures
 from agent.model.ladder import Ladder, Reasoned
 from core.confidence import Signal
 from core.findings import Findings

@@ -58,6 +58,11 @@ class Verifier:
             signals.append(Signal(name="agreement", band="low", note=f"A second look found a flaw: {flaw}"))
         return Verified(kept, signals)
 
+    def supported(self, answers: Sequence[Answer], findings: Findings) -> list[Answer]:
+        """The free check alone, for the draft of a turn that may have stopped before `verify` was through."""
+        scrap = findings.draft()
+        return [self._ground(answer, scrap)[0] if answer.by_model else answer for answer in answers]
+
     def _check(
         self, answer: Answer, others: Sequence[Answer], findings: Findings
     ) -> tuple[Answer, list[Signal]]:

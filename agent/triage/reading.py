@@ -1,7 +1,5 @@
 """From the judgements of single clauses to one account of the whole message."""
 
-import re
-
 from agent.triage import attention
 from agent.triage.examples import label_key
 from agent.triage.grouping import group
@@ -9,20 +7,19 @@ from agent.triage.judging import Judge
 from agent.triage.roles import ASKS, ASKS_A_QUESTION, FIRM, HINT, QUESTION, Clause, Doubt, Groups, listed
 from core.confidence import Band, Signal
 from core.handoff import Handoff
-from core.message import is_reply
+from core.message import FORWARD, is_reply
 from core.request import Reading, Request
 
 MOST_CLAUSES = 150
 MOST_CHARACTERS = 20_000
 ORDINARY = ("courtesy", "background", "followup", ASKS_A_QUESTION)
 SKIMMED, SKIMMED_ALARM = 0.22, 0.16  # a clause is embedded if at a glance it fits any other role this well
-_FORWARD = re.compile(r"^[-_ ]*(?:begin )?forwarded message[-_: ]*$", re.IGNORECASE | re.MULTILINE)
 
 
 def read(subject: str, text: str, judge: Judge, *, bulk: bool = False) -> Reading:
     context = f"{subject}\n\n{text}".strip()
     # What the writer forwards may hold a detail, but its requests are not theirs.
-    text, *forwarded = _FORWARD.split(text[:MOST_CHARACTERS], maxsplit=1)
+    text, *forwarded = FORWARD.split(text[:MOST_CHARACTERS], maxsplit=1)
     pieces, small_print = judge.split(text)
     if len(context) > MOST_CHARACTERS or len(pieces) > MOST_CLAUSES:
         return _for_a_person(Handoff(cause="not_understood", reason="The message is too long to read whole."))
@@ -30,7 +27,7 @@ def read(subject: str, text: str, judge: Judge, *, bulk: bool = False) -> Readin
     heading = [subject] if subject.strip() and not is_reply(subject) else []
     title, body, footer = _judged(heading, pieces, small_print[:MOST_CLAUSES], judge)
     if not forwarded and (reason := attention.reason_to_file(title, body, footer, text, judge, bulk=bulk)):
-        return Reading(signal=_signal("sure", reason), file=reason)
+        return Reading(signal=_signal("sure", reason), filing_reason=reason)
     if handoff := attention.reason_for_a_person(title + body, footer, judge):
         return _for_a_person(handoff)
     try:
@@ -39,10 +36,8 @@ def read(subject: str, text: str, judge: Judge, *, bulk: bool = False) -> Readin
         return _account(group(title, body, judge), title + body, context, forwarded, judge)
     except Doubt as doubt:
         why = Handoff(cause="not_understood", reason=str(doubt))
-        guesses = _guesses(title + body, judge)
-        request = Request(
-            text=context, context=context, topic=guesses[0], route="open", guesses=guesses, doubt=why
-        )
+        topic = _likeliest(title + body, judge)
+        request = Request(text=context, context=context, topic=topic, route="open", doubt=why)
         return Reading(signal=_signal("low", why.reason), requests=(request,))
 
 
@@ -79,12 +74,12 @@ def _ordinary(clause: Clause) -> bool:
     return max(rest) < SKIMMED and clause.loudest_alarm < SKIMMED_ALARM
 
 
-def _guesses(every: list[Clause], judge: Judge) -> tuple[str, ...]:
+def _likeliest(every: list[Clause], judge: Judge) -> str:
     fits = {
         name: max((clause.share(ASKS + label_key(name)) for clause in every), default=0)
         for name in (QUESTION, *sorted(judge.topics.procedures))
     }
-    return tuple(sorted(fits, key=lambda name: -fits[name])[:3])
+    return max(fits, key=fits.__getitem__)
 
 
 def _account(

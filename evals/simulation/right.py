@@ -29,7 +29,8 @@ class Key:
         if best == "clarify":
             return Move("resolve", question=QUESTION)
         say, lacking = self._say(view)
-        looks = [call for call in self.looks() if call not in view.made] if view.may_look else []
+        fetched = [*view.made, *(Call(tool=item.id.rpartition("-")[0]) for item in view.evidence)]
+        looks = [call for call in self.looks() if call not in fetched] if view.may_look else []
         # Records come before any action, and what an action did is for its confirmation to say.
         if expect.actions and not any(item.article is None for item in view.evidence) and looks:
             return Move("look", (looks[0],))

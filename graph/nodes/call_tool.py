@@ -5,11 +5,11 @@ from graph.state import State, Update
 
 def call_tool(state: State, services: Services) -> Update:
     """Put the model's calls to the gate. Reads run; writes are only planned."""
-    assert state.intent
+    assert state.move
     try:
-        answer = services.thinking.carry_out(state.intent, state.findings)
+        answer = services.thinking.carry_out(state.move, state.findings)
     except NeedsPerson as stop:
         if stop.handoff.cause != "loop":
             raise
-        return services.climb(state.findings, stop.handoff) | {"intent": None}
-    return (state.settle(answer) if answer else {}) | {"intent": None}
+        return services.climb(state.findings, stop.handoff) | {"move": None}
+    return (state.settle(answer) if answer else {}) | {"move": None}

@@ -7,7 +7,7 @@ def handoff(state: State, services: Services) -> Update:
     """Give the ticket to a person, with all that was found and the best draft so far."""
     assert state.handoff
     findings, voice = state.findings, services.voice
-    answers = state.answers + ([state.guess] if state.guess else [])
+    answers = services.verifier.supported(state.answers, findings) + ([state.guess] if state.guess else [])
     # Reports of actions are left out: nothing will carry those actions out now.
     sayable = [answer for answer in answers if not answer.actions]
     body = voice.body(sayable)

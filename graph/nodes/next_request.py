@@ -10,7 +10,7 @@ def next_request(state: State, services: Services) -> Update:
     """Line up the next request. The floor goes first; what it leaves open goes to a model all at once."""
     known = [request for request in state.requests if request.route != "open"]
     unsure = [request for request in state.requests if request.route == "open"]
-    if known or not unsure:
+    if known:
         return {"requests": known + unsure}
     request = merge(unsure)
     doubt = request.doubt or UNSURE

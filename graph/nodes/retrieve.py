@@ -1,7 +1,6 @@
 from agent.quoting import quote
 from core.handoff import Handoff
 from core.request import Answer
-from core.tracing import span
 from graph.context import Services
 from graph.state import State, Update
 
@@ -10,10 +9,8 @@ def retrieve(state: State, services: Services) -> Update:
     """Answer a question with the passages that cover it, or an approved answer, word for word."""
     request, findings = state.requests[0], state.findings
     others = [other.text for other in (*state.requests[1:], *(answer.request for answer in state.answers))]
-    with span("search", "retriever", input=request.text) as traced:
-        found = quote(request.text, request.context, services.knowledge, others)
-        found = services.memory.requote(found, request, findings)
-        traced.update(output=[{"id": hit.id, "score": hit.score} for hit in found.evidence])
+    found = quote(request.text, request.context, services.knowledge, others)
+    found = services.memory.requote(found, request, findings)
     findings.add(*found.evidence)
     answer = Answer(request=request, claims=tuple(found.claims))
     if found.covered or not services.ladder.models:

@@ -10,4 +10,4 @@ def screen(state: State, services: Services) -> Update:
     findings.customer = services.journal.identify(findings.customer)
     if handoff := screening.needs_person(store.tickets.get(findings.ticket), entries, findings.customer):
         return {"handoff": handoff}
-    return {"file": screening.machine_made(entries)}
+    return {"filing_reason": screening.machine_made(entries)}

@@ -6,8 +6,8 @@ from graph.state import State, Update
 def think(state: State, services: Services) -> Update:
     """Ask the model for its next move: look something up, resolve the request, or hand off."""
     request, findings = state.requests[0], state.findings
-    if intent := services.thinking.next_move(request, state.answers, findings):
-        return {"intent": intent}
+    if move := services.thinking.next_move(request, state.answers, findings):
+        return {"move": move}
     reason = f"The model could not settle it: {findings.reasoning[-1]}"
     return services.climb(
         findings, Handoff(cause=request.doubt.cause if request.doubt else "unsure", reason=reason)

@@ -16,4 +16,8 @@ def triage(state: State, services: Services) -> Update:
     # What the floor leaves open, a model answers for, with signals of its own.
     if not (services.ladder.models and any(request.route == "open" for request in reading.requests)):
         findings.signals.append(reading.signal)
-    return {"handoff": reading.handoff, "file": reading.file, "requests": list(reading.requests)}
+    return {
+        "handoff": reading.handoff,
+        "filing_reason": reading.filing_reason,
+        "requests": list(reading.requests),
+    }

@@ -109,7 +109,7 @@ def test_an_unsupported_claim_is_dropped_with_its_reason(check, text, cite, why)
 @pytest.mark.parametrize("text", ["Printing is free.", "Yes, it is.", "We do not lend in Glasgow."])
 def test_what_cannot_be_settled_is_kept_for_a_person_to_look_at(check, text):
     checked = check(text, "rules")
-    assert (len(checked.kept), checked.doubtful, checked.signal.band) == (1, True, "middling")
+    assert (len(checked.kept), checked.signal.band) == (1, "middling")
 
 
 @pytest.mark.parametrize(

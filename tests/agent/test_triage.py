@@ -103,7 +103,7 @@ def test_a_question_needs_no_examples(blank):
     ],
 )
 def test_mail_that_wants_nothing_is_filed(blank, text):
-    assert blank.read("Hello", text).file
+    assert blank.read("Hello", text).filing_reason
 
 
 @pytest.mark.parametrize("bulk", [False, True])
@@ -121,7 +121,7 @@ def test_mail_that_wants_nothing_is_filed(blank, text):
     ],
 )
 def test_mail_that_wants_something_is_never_filed(shop, subject, text, bulk):
-    assert not shop.read(subject, text, bulk=bulk).file
+    assert not shop.read(subject, text, bulk=bulk).filing_reason
 
 
 def test_a_workspace_cannot_teach_away_a_need_for_a_person(tmp_path):
@@ -185,4 +185,4 @@ WORDS = [
 )
 def test_any_message_gets_exactly_one_kind_of_reading(shop, subject, text):
     reading = shop.read(subject, text)
-    assert sum(map(bool, (reading.handoff, reading.file, reading.requests))) == 1
+    assert sum(map(bool, (reading.handoff, reading.filing_reason, reading.requests))) == 1

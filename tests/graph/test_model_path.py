@@ -93,7 +93,7 @@ def test_a_citation_that_was_not_retrieved_in_this_turn_counts_for_nothing(open_
 @pytest.mark.parametrize(
     ("mistake", "guard", "feedback"),
     [
-        (look("delete_account"), "known_tool", "The tools are: get_order, list_orders"),
+        (look("delete_account"), "known_tool", "The tools are: get_order, search_help_centre"),
         (look("get_order", order_id="ten"), "schema", "order_id"),
         ("Certainly! I have cancelled it.", "schema", "JSON"),
         (
@@ -136,7 +136,9 @@ def test_a_failing_model_is_tried_as_the_retry_rules_say(open_desk, fault, reque
     assert (record.cause, record.model_calls, len(model.requests)) == ("model_failure", requests, requests)
 
 
-@pytest.mark.parametrize("failing", [500, hand_off(), look("list_orders"), says("Returns take 90 days.")])
+@pytest.mark.parametrize(
+    "failing", [500, hand_off(), look("get_order", order_id="LO-10880"), says("Returns take 90 days.")]
+)
 def test_the_strong_model_takes_over_with_a_recorded_reason(open_desk, failing):
     desk = open_desk(ScriptedModel(failing), ScriptedModel(CANCELS))
     record = desk.chat(VAGUE, customer=PETE)
@@ -179,6 +181,34 @@ def test_what_a_turn_spent_survives_a_crash(open_desk, database_url):
     (record,) = desk.show("T-1")
     assert (record.outcome, record.model_calls) == ("act", len(desk.parts.models["small"].requests))
     assert record.path.count("triage") == 1
+
+
+def test_a_model_sees_our_own_question_when_the_answer_comes_by_mail(open_desk):
+    asks = resolve(question="Do you mean the tent or the stove?")
+    desk = open_desk(model := ScriptedModel(asks, asks, hand_off()))
+    desk.approve(desk.mail(first := eml(VAGUE, PETE)).proposal, reviewer="ana")
+    desk.mail(eml("The second one.", PETE, answering=first))
+    assert "the tent or the stove" in prompt(model.requests[-1])
+
+
+def test_a_look_up_that_code_has_made_is_not_offered_again(open_desk):
+    open_desk(model := ScriptedModel(hand_off())).chat(VAGUE, customer=PETE)
+    assert "[list_orders-" in prompt(model.requests[0])
+    assert "list_orders" not in json.dumps(model.requests[0]["response_format"])
+
+
+def test_a_turn_that_stops_before_its_checks_are_through_drafts_no_invented_figure(open_desk):
+    desk = open_desk(ScriptedModel(says("You can return an item within 90 days.")))
+    desk.parts.journal._budget = Budget(steps=7)
+    record = desk.chat(VAGUE, customer=PETE)
+    assert (record.cause, record.path[-2]) == ("budget", "ground") and "90" not in (record.draft or "")
+
+
+def test_a_rejected_action_is_not_reported_by_a_translated_draft(open_desk):
+    spanish = "He cancelado el pedido LO-10880. La retención desaparece en 3-5 días hábiles."
+    cancels = resolve(("cancel_order", {"order_id": "LO-10880"}), language="Spanish")
+    desk = open_desk(ScriptedModel(cancels, cancels, {"reasoning": "", "text": spanish}))
+    assert desk.reject(desk.chat(VAGUE, customer=PETE).proposal, reviewer="ana").draft is None
 
 
 def test_customer_text_reaches_the_prompt_as_text_and_without_card_numbers(open_desk):

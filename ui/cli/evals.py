@@ -128,7 +128,7 @@ def against_baseline(
     out: Out = None,
 ) -> None:
     """Run the desk and LangChain's stock agent on the same cases and the same model."""
-    from core.settings import Settings
+    from core.settings import Settings, is_local
     from evals import cases, report
     from evals.contest import contest
     from evals.rehearsal import home_of, rehearse
@@ -136,7 +136,7 @@ def against_baseline(
 
     with rehearse(settings := Settings.load()) as rehearsal:
         chosen = cases.spread(cases.load_frozen(rehearsal.parts.workspace, file), sample)
-        native = native and (settings.model or "").partition(":")[0] != "local"
+        native = native and not is_local(settings.model or settings.strong_model or "")
         with scoreboard.progress(len(chosen)) as tick:
             once, repeated = contest(rehearsal, chosen, k, native=native, tick=tick)
     scoreboard.print_side_by_side({run.agent: run for run in once}, f"{len(chosen)} cases, once each")

@@ -58,7 +58,8 @@ def _converse(desk: "Desk", customer: str, ticket: str | None, json: bool) -> No
         if json or record.notice:
             print_record(record, json)
         if not json:
-            screen.print(plain(record.notice or record.reply or "(no reply needed)", "green"))
+            silent = "(no reply needed)" if record.outcome else f"({record.reason})"
+            screen.print(plain(record.notice or record.reply or silent, "green"))
             screen.print(plain(" ".join(f"[{citation.id}]" for citation in record.citations), "dim"))
 
 

@@ -89,7 +89,7 @@ def _reviewer(desk: Desk, sign_in: SignIn) -> str | None:
     except Refused as refusal:
         why = str(refusal)
     with st.container(key="door", border=True, horizontal_alignment="center"):
-        draw("parts.empty", desk.parts.workspace.config.voice.name, why)
+        draw("parts.empty", desk.config.voice.name, why)
         if sign_in.oidc and known:
             st.button("Sign out", on_click=st.logout)
         elif sign_in.oidc:

@@ -58,7 +58,7 @@ def serve(desk: Desk, address: str, port: int) -> None:
             working.add_done_callback(lambda _: setattr(server, "should_exit", True))
             host = f"[{address}]" if ":" in address else address
             url = sign_in.url or f"http://{host}:{listener.getsockname()[1]}"
-            print(f"The console of {desk.parts.workspace.config.voice.name} is at {url}", flush=True)
+            print(f"The console of {desk.config.voice.name} is at {url}", flush=True)
             print("Ctrl-C stops it.", flush=True)
             server.run(sockets=[listener])
         finally:
@@ -71,7 +71,7 @@ def serve(desk: Desk, address: str, port: int) -> None:
 
 def _work(desk: Desk, stop: Event) -> None:
     desk.parts.refresh()  # the worker would only log a model that cannot load, again and again
-    desk.parts.knowledge.search("Hello?")  # opens the index while triage trains
+    desk.knowledge.search("Hello?")  # opens the index while triage trains
     desk.worker.run(stop)
 
 

@@ -95,7 +95,7 @@ def is_cancelled(ctx: ToolContext, order_id: OrderId) -> bool:
     return own_order(ctx, order_id).status == "cancelled"
 
 
-Address = Annotated[str, Field(pattern=r"^[^\n]{5,180} [0-9]{5}(-[0-9]{4})?$")]
+Address = Annotated[str, Field(pattern=r'^[^\n"\\]{5,180} [0-9]{5}(-[0-9]{4})?$')]
 
 
 @tool(

@@ -79,7 +79,10 @@ def test_shadow_mode_shows_the_proposal_and_why_it_cannot_be_approved(open_desk)
 @pytest.mark.parametrize("detail", ["Sources", "Graph", "Audit", "Checkpoints", "Replay", "Teach"])
 def test_a_models_words_stay_text_in_every_detail_of_its_turn(open_desk, detail):
     desk = open_desk(
-        ScriptedModel(ScriptedModel.look("list_orders"), ScriptedModel.hand_off() | {"reasoning": "<u>"})
+        ScriptedModel(
+            ScriptedModel.look("get_order", order_id="LO-10880"),
+            ScriptedModel.hand_off() | {"reasoning": "<u>"},
+        )
     )
     record = desk.mail(eml(VAGUE, YOLANDA))
     app = opened(desk, "handoffs")

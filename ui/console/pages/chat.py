@@ -26,7 +26,7 @@ class Sending:
 
 
 def page(seat: Seat) -> None:
-    state, config = st.session_state, seat.desk.parts.workspace.config
+    state, config = st.session_state, seat.desk.config
     side, middle, behind = st.columns([1, 2.1, 1.7], gap="medium")
     with side:
         customer = st.selectbox(

@@ -21,7 +21,7 @@ def page(seat: Seat) -> None:
 
 
 def _articles(seat: Seat) -> None:
-    knowledge = seat.desk.parts.knowledge
+    knowledge = seat.desk.knowledge
     for problem in knowledge.problems[:10]:
         banner("warn", str(problem))
     left, right = st.columns([1, 2.6], gap="medium")
@@ -53,7 +53,7 @@ def _articles(seat: Seat) -> None:
 
 def _search(seat: Seat) -> None:
     if question := st.text_input("Ask as a customer would", max_chars=2000).strip():
-        draw("knowledge.found", seat.desk.quote(question), seat.desk.parts.knowledge.search(question))
+        draw("knowledge.found", seat.desk.quote(question), seat.desk.knowledge.search(question))
 
 
 def _unanswered(seat: Seat) -> None:
@@ -64,7 +64,7 @@ def _unanswered(seat: Seat) -> None:
 
 
 def _upload(seat: Seat) -> None:
-    state, knowledge = st.session_state, seat.desk.parts.knowledge
+    state, knowledge = st.session_state, seat.desk.knowledge
 
     def add() -> None:
         if not state.files:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from agent.model.scripted import ScriptedModel as ScriptedModel
     from agent.procedures import Work as Work
     from agent.procedures import procedure as procedure
     from core.errors import DeskError as DeskError
@@ -19,12 +20,11 @@ if TYPE_CHECKING:
     from core.message import Customer as Customer
     from core.settings import Settings as Settings
     from deskhand.desk import Desk as Desk
-    from deskhand.records import TurnRecord as TurnRecord
-    from deskhand.scripted import ScriptedModel as ScriptedModel
+    from deskhand.reading.records import TurnRecord as TurnRecord
     from graph.build import build_graph as build_graph
     from graph.state import serializer as serializer
-    from tools.plugged import McpServer as McpServer
-    from tools.plugged import from_langchain as from_langchain
+    from tools.adapters import McpServer as McpServer
+    from tools.adapters import from_langchain as from_langchain
     from tools.tool import ToolContext as ToolContext
     from tools.tool import tool as tool
     from tools.toolkit import Access as Access
@@ -37,11 +37,11 @@ _PUBLIC = {
     "core.message": ["Customer"],
     "core.settings": ["Settings"],
     "deskhand.desk": ["Desk"],
-    "deskhand.records": ["TurnRecord"],
-    "deskhand.scripted": ["ScriptedModel"],
+    "deskhand.reading.records": ["TurnRecord"],
+    "agent.model.scripted": ["ScriptedModel"],
     "graph.build": ["build_graph"],
     "graph.state": ["serializer"],
-    "tools.plugged": ["McpServer", "from_langchain"],
+    "tools.adapters": ["McpServer", "from_langchain"],
     "tools.tool": ["ToolContext", "tool"],
     "tools.toolkit": ["Access"],
 }

@@ -9,25 +9,25 @@ from core.errors import SetupError
 from core.findings import Rung
 from core.proposal import Args
 from core.settings import Settings
-from deskhand import records
 from deskhand.config import Config
-from deskhand.decisions import Decisions
-from deskhand.handoffs import Handoffs
-from deskhand.health import Check, Health
-from deskhand.insights import Insights, Question, insights, unanswered
-from deskhand.intake import Intake
+from deskhand.health.checks import Check, Health
 from deskhand.parts import Parts
-from deskhand.records import TurnRecord
-from deskhand.tickets import Tickets
+from deskhand.reading import records
+from deskhand.reading.insights import Insights, Question, insights, unanswered
+from deskhand.reading.records import TurnRecord
+from deskhand.reading.tickets import Tickets
+from deskhand.review.decisions import Decisions
+from deskhand.review.handoffs import Handoffs
+from deskhand.running.intake import Intake
 from deskhand.workspace import DEMO
 
 if TYPE_CHECKING:
     from agent.model.endpoint import Endpoint
     from agent.quoting import Quote
     from deskhand.privacy import Privacy
-    from deskhand.runner import OnStep, Runner
-    from deskhand.teaching import Teaching
-    from deskhand.worker import Worker
+    from deskhand.review.memory import ReviewersMemory
+    from deskhand.running.runner import OnStep, Runner
+    from deskhand.running.worker import Worker
     from graph.context import Services
     from retrieval.knowledge import Knowledge
 
@@ -67,21 +67,21 @@ class Desk:
 
     @cached_property
     def runner(self) -> "Runner":
-        from deskhand.runner import Runner
+        from deskhand.running.runner import Runner
 
         return Runner(self.parts)
 
     @cached_property
     def worker(self) -> "Worker":
-        from deskhand.worker import Worker
+        from deskhand.running.worker import Worker
 
         return Worker(self)
 
     @cached_property
-    def memory(self) -> "Teaching":
-        from deskhand.teaching import Teaching
+    def memory(self) -> "ReviewersMemory":
+        from deskhand.review.memory import ReviewersMemory
 
-        return Teaching(self.parts)
+        return ReviewersMemory(self.parts)
 
     @cached_property
     def privacy(self) -> "Privacy":
@@ -232,7 +232,7 @@ class Desk:
 
     def replay(self, turn: str) -> TurnRecord:
         """What today's graph, workspace and memory make of a turn's messages. Nothing is stored, sent or done."""
-        from deskhand.replay import replay
+        from deskhand.running.replay import replay
 
         return replay(self.parts, turn)
 

@@ -10,8 +10,8 @@ from core.errors import SetupError
 from core.findings import Rung
 from core.settings import Settings
 from core.tracing import Tracer
-from deskhand.access import Reviewers
-from deskhand.switches import Switches
+from deskhand.review.reviewers import Reviewers
+from deskhand.running.switches import Switches
 from deskhand.workspace import Workspace
 from store.store import Store
 from tools.ledger import Ledger
@@ -200,7 +200,7 @@ class Parts:
 
     @cached_property
     def executor(self) -> "Executor":
-        from deskhand.postbox import own_tools
+        from deskhand.running.own_tools import own_tools
         from tools.executor import Executor
 
         return Executor(

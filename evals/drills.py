@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from agent.model.scripted import Line, Request, ScriptedModel
 from core.errors import SetupError
 from core.findings import Guard
 from core.proposal import Call
 from deskhand.desk import Desk
 from deskhand.parts import REHEARSAL_MARK
-from deskhand.records import TurnRecord
-from deskhand.scripted import Line, Request, ScriptedModel
+from deskhand.reading.records import TurnRecord
 from deskhand.workspace import Workspace
 from evals.rehearsal import Rehearsal
 from evals.simulation.view import desk_view

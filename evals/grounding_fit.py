@@ -18,23 +18,23 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import GroupKFold
 
 from agent import sentences
-from agent.grounding import Finding, Grounding, together
+from agent.grounding import Grounding, SentenceCheck, together
 from core.evidence import Claim, Evidence
 from retrieval.embed import Embedder
 
 MOST_DROPPED = 0.05  # of supported sentences, by their score
 MOST_MISSED = 0.15  # of unsupported answers
 
-Labelled = list[tuple[Finding, bool]]  # one answer's sentences, and whether each is unsupported
+Labelled = list[tuple[SentenceCheck, bool]]  # one answer's sentences, and whether each is unsupported
 
 
-def labelled(row: dict[str, Any], grounding: Grounding) -> Iterator[tuple[Finding, bool]]:
+def labelled(row: dict[str, Any], grounding: Grounding) -> Iterator[tuple[SentenceCheck, bool]]:
     evidence, end = {"c": Evidence(id="c", source="c", text=row["context"])}, 0
     for sentence in sentences.split(row["answer"]):
         place = re.compile(r"\s+".join(map(re.escape, sentence.split()))).search(row["answer"], end)
         start, end = place.span() if place else (end, end)
-        for finding in grounding.examine(Claim(text=sentence, cites=("c",)), evidence, row["question"]):
-            yield finding, any(span["start"] < end and span["end"] > start for span in row["spans"])
+        for check in grounding.examine(Claim(text=sentence, cites=("c",)), evidence, row["question"]):
+            yield check, any(span["start"] < end and span["end"] > start for span in row["spans"])
 
 
 def conformal(scores: Sequence[float], rate: float) -> float:
@@ -51,13 +51,13 @@ class Fit:
         bad = [self.judge(answer) for answer, y in zip(answers, unsupported, strict=True) if y]
         self.doubt = -conformal([-1 if failed else -risk for risk, failed in bad], MOST_MISSED)
 
-    def risk(self, finding: Finding) -> float:
-        return 1 / (1 + math.exp(-np.dot(self.weights, (1, finding.novelty, finding.broken))))
+    def risk(self, check: SentenceCheck) -> float:
+        return 1 / (1 + math.exp(-np.dot(self.weights, (1, check.novelty, check.broken))))
 
     def judge(self, answer: Labelled) -> tuple[float, bool]:
         """The answer's risk, and whether one sentence is enough to refuse it."""
-        failed = any(finding.fault or self.risk(finding) > self.drop for finding, _ in answer)
-        return together(self.risk(finding) for finding, _ in answer), failed
+        failed = any(check.fault or self.risk(check) > self.drop for check, _ in answer)
+        return together(self.risk(check) for check, _ in answer), failed
 
 
 def report(rows: Sequence[dict[str, Any]], grounding: Grounding) -> str:

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from core.budget import Spent
 from core.proposal import OWN_TOOLS, SEND_REPLY, Call
 from deskhand.desk import Desk
-from deskhand.records import TurnRecord
+from deskhand.reading.records import TurnRecord
 from evals.cases import Case, Then
 from evals.rehearsal import Models, Rehearsal
 from evals.scoring import Observed

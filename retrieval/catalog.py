@@ -106,7 +106,7 @@ def _walk(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
     except FileNotFoundError:
         return
     except OSError:
-        yield prefix, ""  # Reading it fails again in `_index`, which records why.
+        yield prefix, ""  # Embedded it fails again in `_index`, which records why.
         return
     for entry in entries:
         if entry.name.startswith((".", "~$")) or entry.name.lower().endswith(IGNORED):

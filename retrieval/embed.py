@@ -22,7 +22,7 @@ MAX_TOKENS = 256
 MAX_CHARACTERS = 16 * MAX_TOKENS  # Cut first, so a huge text costs no more to tokenize than a long one.
 
 
-class Reading(NamedTuple):
+class Embedded(NamedTuple):
     """A text as the model read it: a unit vector for the whole, and one for each word in its context."""
 
     vector: Vectors
@@ -49,7 +49,7 @@ class Embedder:
             row[:] = self._run(text)[1].mean(axis=0)
         return unit(rows)
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str) -> Embedded:
         """The text's vector and its words' vectors, for the price of one `embed`."""
         pieces, states = self._run(text)
         vector = unit(states.mean(axis=0))
@@ -58,7 +58,7 @@ class Embedder:
         spelled = " ".join(pieces).replace(" ##", "").split()
         kept = [n for n, word in enumerate(spelled) if word.isalnum()]
         sums = np.add.reduceat(states, starts)[kept] if kept else states[:0]
-        return Reading(vector, [spelled[n] for n in kept], unit(sums), sums @ vector)
+        return Embedded(vector, [spelled[n] for n in kept], unit(sums), sums @ vector)
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from retrieval.embed import Reading, Vectors
+from retrieval.embed import Embedded, Vectors
 from retrieval.encoding import Encoded
 from retrieval.index import Index
 from retrieval.keywords import pairs, stopwords, term, terms, typed_codes, words
@@ -81,7 +81,7 @@ def chance(log_odds: float) -> float:
     return (1 + math.tanh(log_odds / 2)) / 2
 
 
-def rank(text: str, reading: Reading, index: Index) -> Ranking:
+def rank(text: str, reading: Embedded, index: Index) -> Ranking:
     kept = [n for n, word in enumerate(reading.words) if word not in stopwords()]
     said = [reading.words[n] for n in kept]
     stems, named, typed = [term(word) for word in said], typed_codes(text), terms(text)

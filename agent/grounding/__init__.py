@@ -45,7 +45,7 @@ class Checked:
 
 
 @dataclass(frozen=True)
-class Finding:
+class SentenceCheck:
     """What the check made of one sentence that is neither a quotation nor a courtesy."""
 
     novelty: float
@@ -76,19 +76,19 @@ class Grounding:
         """Sort a draft's claims. A claim goes whole if any sentence of it fails."""
         kept, dropped, remaining = [], [], []
         for claim in claims:
-            findings = self.examine(claim, evidence, question)
-            if failed := [finding for finding in findings if finding.fails]:
+            checks = self.examine(claim, evidence, question)
+            if failed := [check for check in checks if check.fails]:
                 dropped.append(Dropped(claim, failed[0].why))
             else:
                 kept.append(claim)
-                remaining += findings
-        risk = together(finding.risk for finding in remaining)
-        doubtful = risk > DOUBT_ABOVE or any(finding.fault for finding in remaining)
+                remaining += checks
+        risk = together(check.risk for check in remaining)
+        doubtful = risk > DOUBT_ABOVE or any(check.fault for check in remaining)
         note = "Each statement is supported by what it cites."
         if dropped:
             note = f"Dropped {len(dropped)} of {len(claims)} statements. {dropped[0].why}"
         elif doubtful:
-            worst = max(remaining, key=lambda finding: (bool(finding.fault), finding.risk))
+            worst = max(remaining, key=lambda check: (bool(check.fault), check.risk))
             note = f"A statement is in doubt. {worst.why}"
         hollow = bool(dropped) and not any(claim.cites for claim in kept)
         band: Band = "low" if hollow else "middling" if dropped or doubtful else "sure"
@@ -98,13 +98,13 @@ class Grounding:
     def judge(self, question: str, context: str, answer: str) -> Verdict:
         """The same check, of an answer that cites one text throughout."""
         cited = Evidence(id="context", source="context", text=context)
-        findings = self.examine(Claim(text=answer, cites=(cited.id,)), {cited.id: cited}, question)
-        risk = together(finding.risk for finding in findings)
-        return Verdict(risk <= DOUBT_ABOVE and not any(each.fault or each.fails for each in findings), risk)
+        checks = self.examine(Claim(text=answer, cites=(cited.id,)), {cited.id: cited}, question)
+        risk = together(check.risk for check in checks)
+        return Verdict(risk <= DOUBT_ABOVE and not any(each.fault or each.fails for each in checks), risk)
 
-    def examine(self, claim: Claim, evidence: Mapping[str, Evidence], question: str) -> list[Finding]:
+    def examine(self, claim: Claim, evidence: Mapping[str, Evidence], question: str) -> list[SentenceCheck]:
         if unknown := [cite for cite in claim.cites if cite not in evidence]:
-            return [Finding(1, Fault(f"It cites {unknown[0]}, which was not retrieved in this turn."))]
+            return [SentenceCheck(1, Fault(f"It cites {unknown[0]}, which was not retrieved in this turn."))]
         cited = [evidence[cite] for cite in claim.cites]
         sources = [read(each.text, each.title, each.source is None) for each in cited]
         if any(source.quotes(claim.text) for source in sources):
@@ -115,20 +115,20 @@ class Grounding:
             for sentence in sentences.split(claim.text)
             if not any(source.quotes(sentence) for source in sources)
         )
-        return [finding for finding in found if finding]
+        return [check for check in found if check]
 
-    def _weigh(self, sentence: str, cited: Sequence[Statement], question: str) -> Finding | None:
+    def _weigh(self, sentence: str, cited: Sequence[Statement], question: str) -> SentenceCheck | None:
         if len(sentence) > _LONGEST_SENTENCE:
-            return Finding(1, Fault("It is too long a sentence to check."))
+            return SentenceCheck(1, Fault("It is too long a sentence to check."))
         new = self._vocabulary.new_words(sentence, cited, question) if cited else {}
         if why := unbacked_promise(sentence, cited, new):
-            return Finding(support.novelty(sentence, new), Fault(why))
+            return SentenceCheck(support.novelty(sentence, new), Fault(why))
         if is_courtesy(sentence, question):
             return None
         if not cited:
-            return Finding(1, Fault("It states something and cites nothing."))
+            return SentenceCheck(1, Fault("It states something and cites nothing."))
         worst = max(faults(sentence, cited, question, new), key=lambda fault: fault.certain, default=None)
-        return Finding(support.novelty(sentence, new), worst)
+        return SentenceCheck(support.novelty(sentence, new), worst)
 
 
 def together(risks: Iterable[float]) -> float:

@@ -12,7 +12,7 @@ from random import Random
 import numpy as np
 
 from deskhand.workspace import DEMO
-from retrieval.embed import DIMENSIONS, Embedder, Reading, Vectors, unit
+from retrieval.embed import DIMENSIONS, Embedded, Embedder, Vectors, unit
 
 TABLE_OF = {"ticket": "tickets", "turn": "turns", "proposal": "proposals", "entry": "entries"}
 UNIQUE = ("fingerprint", "held_key", "key", "thread", "message_id", "customer")
@@ -57,10 +57,10 @@ class RandomVectors(Embedder):
         super().__init__()
         self._table = np.random.default_rng(0).normal(size=(50_021, DIMENSIONS)).astype(np.float32)
 
-    def read(self, text: str) -> Reading:
+    def read(self, text: str) -> Embedded:
         words = re.findall(r"\w+", text.lower()) or [""]
         rows = self._table[[zlib.crc32(word.encode()) % len(self._table) for word in words]]
-        return Reading(unit(rows.sum(axis=0)), words, unit(rows), np.ones(len(words), np.float32))
+        return Embedded(unit(rows.sum(axis=0)), words, unit(rows), np.ones(len(words), np.float32))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.array([self.read(text).vector for text in texts])

@@ -11,8 +11,8 @@ from random import Random
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 
+from agent.model.scripted import ScriptedModel
 from deskhand.desk import Desk
-from deskhand.scripted import ScriptedModel
 from evals.bench import browser, filling
 from evals.bench.stage import Stage, set_up
 from evals.bench.timing import Figure, command, seconds

@@ -26,7 +26,7 @@ from deskhand.workspace import Workspace
 from evals.rehearsal import home_of
 
 SLOW_IMPORTS = [
-    "evals.bench.stage", "deskhand.worker", "deskhand.scripted", "deskhand.privacy", "store.postgres",
+    "evals.bench.stage", "deskhand.running.worker", "agent.model.scripted", "deskhand.privacy", "store.postgres",
     "store.sqlite", "mail.parse", "mail.compose", "mail.sending", "chromadb", "onnxruntime", "tokenizers",
     "huggingface_hub.file_download", "procrastinate", "sqlalchemy.dialects.postgresql.psycopg",
     "langgraph.checkpoint.postgres", "langgraph.checkpoint.sqlite", "instructor", "openai.resources.chat",

@@ -7,7 +7,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import select
 
-from deskhand.scripted import ScriptedModel
+from agent.model.scripted import ScriptedModel
 from evals.bench.stage import Stage, processes, set_up, work_until_sigterm
 from store.tables import proposals, turns
 

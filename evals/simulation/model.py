@@ -4,7 +4,7 @@ import re
 from random import Random
 from typing import Any
 
-from deskhand.scripted import Request, ScriptedModel
+from agent.model.scripted import Request, ScriptedModel
 from evals.scoring import holds
 from evals.simulation.errors import ERRORS
 from evals.simulation.right import Key

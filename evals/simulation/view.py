@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from agent.model.scripted import Request, ScriptedModel
 from core.proposal import Call
-from deskhand.scripted import Request, ScriptedModel
 
 _ITEM = re.compile(r"^\[(\S+)\] (.*?)(?=^\[\S+\] |^\nConversation:|\Z)", re.MULTILINE | re.DOTALL)
 _STEP = re.compile(r'^- (\{"tool".*\}) (?:read|refused|failed): ', re.MULTILINE)

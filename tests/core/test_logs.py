@@ -22,7 +22,9 @@ def fail():
 def test_a_traceback_says_where_and_what_kind_but_quotes_nothing(formatter, caplog):
     with pytest.raises(ValueError) as raised:
         fail()
-    logging.getLogger("deskhand.runner").error("%s failed: %s", "T-1", raised.value, exc_info=raised.value)
+    logging.getLogger("deskhand.running.runner").error(
+        "%s failed: %s", "T-1", raised.value, exc_info=raised.value
+    )
     line = formatter.format(caplog.records[0])
     assert "Dana" not in line
     assert all(part in line for part in ("T-1 failed: ValueError", "KeyError", "test_logs.py:", "in fail"))
@@ -44,6 +46,6 @@ def test_a_librarys_own_words_and_fields_are_withheld(caplog):
     ],
 )
 def test_only_faults_of_the_machine_are_put_in_their_own_words(error, shown, caplog):
-    logging.getLogger("deskhand.worker").warning("%s", error, extra={"ticket": "T-1"})
+    logging.getLogger("deskhand.running.worker").warning("%s", error, extra={"ticket": "T-1"})
     line = json.loads(JsonLines().format(caplog.records[0]))
     assert (line["message"], line["ticket"]) == (shown, "T-1")

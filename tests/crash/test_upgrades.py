@@ -6,7 +6,7 @@ import shutil
 import pytest
 from langgraph.graph import StateGraph
 
-from deskhand.runner import Runner
+from deskhand.running.runner import Runner
 from tests.crash import stored, victim
 from tests.demo import REFUND, YOLANDA, eml, sent, shop_writes, statuses
 

@@ -1,7 +1,8 @@
 import pytest
 
 from deskhand import Refused, Settings, SetupError
-from deskhand.access import Reviewers, SignIn
+from deskhand.review.reviewers import Reviewers
+from deskhand.review.sign_in import SignIn
 from tests.demo import REFUND, RETURN, YOLANDA, eml, shop_writes
 
 OIDC = {"oidc_metadata_url": "https://id.example/", "oidc_client_id": "desk", "oidc_client_secret": "secret"}

@@ -5,8 +5,8 @@ import pytest
 
 from core.errors import Transient
 from deskhand import ScriptedModel, Settings
-from deskhand.doctor import check_services, examine
-from deskhand.health import MODEL_FAILURES, Health
+from deskhand.health.checks import MODEL_FAILURES, Health
+from deskhand.health.doctor import check_services, examine
 from store.columns import now
 from tests.demo import PETE, QUESTION, VAGUE, eml
 
@@ -17,7 +17,7 @@ def failing(checks):
 
 @pytest.fixture
 def an_hour_later(monkeypatch):
-    return lambda: monkeypatch.setattr("deskhand.health.now", lambda: now() + timedelta(hours=1))
+    return lambda: monkeypatch.setattr("deskhand.health.checks.now", lambda: now() + timedelta(hours=1))
 
 
 def test_a_ticket_that_waits_for_review_is_healthy_and_one_that_no_worker_takes_is_not(desk, an_hour_later):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from core.handoff import Handoff
 from core.message import Message
-from deskhand.tickets import PAGE, Search
+from deskhand.reading.tickets import PAGE, Search
 from store.columns import now
 from tests.demo import CANCEL, PETE, QUESTION, REFUND, YOLANDA, eml
 
@@ -19,13 +19,13 @@ def test_the_queue_puts_a_chat_first_and_an_edit_keeps_its_place(desk):
     older, newer = desk.mail(eml(CANCEL, PETE)), desk.mail(eml(REFUND, YOLANDA))
     chat = desk.chat(REFUND, customer=YOLANDA)
     edited = desk.edit(older.proposal, reviewer="ana", reply=f"{older.reply} Bye.")
-    assert [row.proposal for row in desk.tickets.waiting()] == [
+    assert [row.proposal for row in desk.tickets.review_queue()] == [
         chat.proposal,
         edited.proposal,
         newer.proposal,
     ]
     desk.decide(chat.proposal, "approved", reviewer="ana")
-    assert desk.tickets.pulse().waiting == len(desk.tickets.waiting()) == 2
+    assert desk.tickets.pulse().waiting == len(desk.tickets.review_queue()) == 2
 
 
 def test_handoffs_come_urgent_first_and_every_list_is_paged_without_loss(desk):

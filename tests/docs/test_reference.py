@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel
 import deskhand
 from deskhand import Desk, Settings, TurnRecord, Work
 from deskhand.config import Config
-from tools.plugged import Plugging
+from tools.adapters import Plugging
 from tools.tool import Options
 from ui.cli.main import app
 

@@ -5,7 +5,7 @@ from email import message_from_bytes
 import pytest
 
 from core.errors import Refused, Transient
-from deskhand.doctor import check_services
+from deskhand.health.doctor import check_services
 from tests.demo import QUESTION, eml, message_id, statuses
 
 DANA, SUPPORT = "dana@example.com", "support@larkspur.example"

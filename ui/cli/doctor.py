@@ -13,7 +13,7 @@ def doctor(json: Json = False) -> None:
     """Test the database, mailbox, model, index and Langfuse, and say how to fix each."""
     from rich.console import Console
 
-    from deskhand.doctor import examine
+    from deskhand.health.doctor import examine
 
     healthy = True
     for check in examine():

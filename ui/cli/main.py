@@ -30,7 +30,7 @@ def main() -> None:
         print(f"deskhand: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, SetupError) else 1)
     except Exception as error:
-        from deskhand.faults import outage
+        from deskhand.health.faults import outage
 
         if not (cause := outage(error)):
             raise

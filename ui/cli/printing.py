@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from deskhand.records import TurnRecord
+    from deskhand.reading.records import TurnRecord
 
 COLOURS = {
     "handoff": "yellow",

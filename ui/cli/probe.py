@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def probe(stage: Literal["triage", "search", "ground"]) -> None:
     """Show what one stage makes of each JSON line on standard input."""
-    from deskhand.probes import probe_lines
+    from deskhand.health.probes import probe_lines
 
     with open_desk() as desk:
         for line in probe_lines(desk.parts, stage, sys.stdin.buffer):

@@ -7,10 +7,10 @@ from pathlib import Path
 import streamlit as st
 
 from core.errors import DeskError, Refused
-from deskhand.access import SignIn
 from deskhand.desk import Desk
-from deskhand.faults import outage
-from deskhand.tickets import Pulse
+from deskhand.health.faults import outage
+from deskhand.reading.tickets import Pulse
+from deskhand.review.sign_in import SignIn
 from ui.console.drawing import banner, draw, show_flash
 from ui.console.pages import chat, handoffs, insights, knowledge, memory, review, tickets
 from ui.console.seat import Seat

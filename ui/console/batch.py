@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import DeskError, SetupError
-from deskhand.tickets import Listed
+from deskhand.reading.tickets import Listed
 from ui.console.drawing import banner, draw, flash
 from ui.console.seat import Seat, remember
 

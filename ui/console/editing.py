@@ -9,7 +9,7 @@ from pydantic import JsonValue
 
 from core.errors import Refused
 from core.proposal import Action
-from deskhand.tickets import Review
+from deskhand.reading.views import Review
 from ui.console.drawing import draw, focus, plain, words
 from ui.console.seat import Seat, remember
 

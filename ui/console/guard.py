@@ -6,7 +6,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deskhand.access import SignIn
+from deskhand.review.sign_in import SignIn
 
 # Outside text is escaped where it is drawn. Should that ever fail, the browser still loads nothing remote.
 HEADERS = {

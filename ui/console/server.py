@@ -9,8 +9,8 @@ from threading import Event
 from typing import Any
 
 from core.errors import SetupError
-from deskhand.access import SignIn
 from deskhand.desk import Desk
+from deskhand.review.sign_in import SignIn
 
 OPTIONS: dict[str, Any] = {
     "browser.gatherUsageStats": False,

@@ -1,9 +1,9 @@
-"""Teaching the desk from one turn: what it was really about, and a reply worth giving again."""
+"""ReviewersMemory the desk from one turn: what it was really about, and a reply worth giving again."""
 
 import streamlit as st
 
 from core.errors import Refused
-from deskhand.views import TurnView
+from deskhand.reading.views import TurnView
 from ui.console.drawing import draw, words
 from ui.console.seat import Seat
 

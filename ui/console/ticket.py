@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.proposal import Action
 from core.ticket import Entry
-from deskhand.tickets import TicketView
+from deskhand.reading.views import TicketView
 from ui.console import privacy, turn
 from ui.console.drawing import draw, flash, pick, plain
 from ui.console.seat import Seat, go, remember

@@ -7,7 +7,7 @@ import streamlit as st
 from pydantic_core import to_json
 
 from core.proposal import FILE_MESSAGE
-from deskhand.views import TurnView
+from deskhand.reading.views import TurnView
 from ui.console.drawing import draw, plain
 from ui.console.seat import Seat, remember
 from ui.console.teaching import teach

@@ -14,7 +14,8 @@ from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
 from deskhand import Settings
-from deskhand.access import Reviewers, SignIn
+from deskhand.review.reviewers import Reviewers
+from deskhand.review.sign_in import SignIn
 from tests.demo import CANCEL, PETE, eml
 from tests.ui.console.driving import HEADER, REVIEWERS, Server
 from ui.console.guard import Guard

@@ -9,8 +9,8 @@ from queue import Empty, SimpleQueue
 import streamlit as st
 
 from core.errors import DeskError, SetupError
-from deskhand.records import TurnRecord
-from deskhand.tickets import TicketView
+from deskhand.reading.records import TurnRecord
+from deskhand.reading.views import TicketView
 from ui.console.drawing import banner, draw, flash, plain
 from ui.console.seat import Seat, go, remember
 from ui.console.ticket import open_ticket

@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from core.errors import SetupError
-from deskhand.tickets import PAGE, TicketView
+from deskhand.reading.tickets import PAGE
+from deskhand.reading.views import TicketView
 from ui.console import ticket
 from ui.console.drawing import draw, pick
 from ui.console.seat import Seat, remember

@@ -5,7 +5,8 @@ from functools import partial
 import streamlit as st
 
 from core.errors import Refused, SetupError
-from deskhand.tickets import PAGE, Listed, Review
+from deskhand.reading.tickets import PAGE, Listed
+from deskhand.reading.views import Review
 from ui.console import batch, editing, teaching
 from ui.console.drawing import banner, draw, focus, pick
 from ui.console.seat import Seat, remember
@@ -20,7 +21,7 @@ def page(seat: Seat) -> None:
             did_this_happen(seat, action)
     if state.get("review_page", 0) * PAGE >= pulse.waiting:
         state.review_page = 0
-    queue = tickets.waiting(state.get("review_page", 0))
+    queue = tickets.review_queue(state.get("review_page", 0))
     review = _current(seat, queue)
     if not review:
         if pulse.due:

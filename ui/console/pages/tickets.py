@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.errors import Refused, SetupError
 from core.ticket import Outcome
-from deskhand.spreadsheet import spreadsheet
-from deskhand.tickets import PAGE, Search
+from deskhand.reading.spreadsheet import spreadsheet
+from deskhand.reading.tickets import PAGE, Search
 from ui.console import ticket
 from ui.console.drawing import banner, draw, pick, words, zone
 from ui.console.seat import Seat, remember

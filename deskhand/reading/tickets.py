@@ -1,19 +1,17 @@
 """Reading tickets: the queues, search, and all that is known about one."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from core.errors import Refused
 from core.findings import Findings
 from core.handoff import NeedsPerson
 from core.message import Customer
-from core.proposal import FILE_MESSAGE, Action, Call, Proposal
-from core.ticket import Entry, Ticket
-from deskhand.decisions import already
+from core.proposal import FILE_MESSAGE, Action, Call
 from deskhand.parts import Parts
-from deskhand.views import Record, TurnView, records
+from deskhand.reading.views import Record, Review, TicketView, TurnView, records
+from deskhand.review.decisions import already
 from store.listing import Listed as Listed
 from store.listing import Listing
 from store.listing import Pulse as Pulse
@@ -23,65 +21,6 @@ PAGE = 25
 HISTORY = 5  # of the customer's other tickets
 
 
-@dataclass(frozen=True)
-class TicketView:
-    ticket: Ticket
-    transcript: list[Entry]
-    turns: list[TurnView]
-    history: list[Listed]
-
-    @property
-    def customer(self) -> Customer:
-        found = (view.turn.findings.customer for view in self.turns if view.turn.findings)
-        return next(found, Customer(address=self.ticket.customer))
-
-    @property
-    def verified(self) -> bool:
-        return all(entry.message.verified for entry in self.transcript if entry.author == "customer")
-
-    @property
-    def waiting(self) -> TurnView | None:
-        return next((v for v in self.turns if v.proposal and v.proposal.status == "proposed"), None)
-
-    @property
-    def handed_off(self) -> TurnView | None:
-        """The turn that gave the ticket to a person, rather than those that found it with one."""
-        handoffs = [view for view in self.turns if view.turn.outcome == "handoff"]
-        telling = [view for view in handoffs if view.turn.cause != "with_person"] or handoffs
-        return telling[-1] if telling and self.ticket.handoff else None
-
-    @property
-    def draft(self) -> str:
-        """The handoff's best reply, until something else has been said."""
-        view = self.handed_off
-        return view.reply if view and view is self.turns[-1] else ""
-
-    @property
-    def summary(self) -> str:
-        """Where the ticket stands, from the store and not from a model."""
-        said = Counter(entry.author for entry in self.transcript)
-        done = [a.preview for view in self.turns for a in view.changes if a.status == "done"]
-        who = self.customer.name or self.customer.address or "Someone"
-        replies = said["agent"] + said["colleague"]
-        answered = f"we replied {_times(replies)}" if replies else "has had no reply"
-        changed = f"Done so far: {'; '.join(done)}." if done else "Nothing has been changed."
-        return f"{who} wrote {_times(said['customer'])}, and {answered}. {changed}"
-
-    def turn(self, turn: str) -> TurnView:
-        return next(view for view in self.turns if view.turn.id == turn)
-
-
-@dataclass(frozen=True)
-class Review:
-    """All that it takes to decide one proposal."""
-
-    proposal: Proposal
-    turn: TurnView
-    ticket: TicketView
-    stale: str | None  # what became of it, if it no longer waits
-    objection: str | None  # why this reviewer cannot approve it now
-
-
 class Tickets:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._store, self._listing = parts, parts.store, Listing(parts.store.db)
@@ -89,7 +28,7 @@ class Tickets:
     def pulse(self) -> Pulse:
         return self._listing.pulse()
 
-    def waiting(self, page: int = 0) -> list[Listed]:
+    def review_queue(self, page: int = 0) -> list[Listed]:
         """The review queue: urgent tickets, then chats, then whatever has waited longest."""
         return self._listing.waiting(PAGE, page * PAGE)
 
@@ -156,7 +95,3 @@ class Tickets:
         from graph.build import build_graph
 
         return [(edge.source, edge.target) for edge in build_graph().get_graph().edges]
-
-
-def _times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count} times")

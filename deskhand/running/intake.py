@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from core.errors import DeskError
 from core.message import Message, chat_message
 from core.ticket import Author, Origin
-from deskhand.health import Poll
+from deskhand.health.checks import Poll
 from deskhand.parts import Parts
-from deskhand.postbox import copy_to_sent
+from deskhand.running.own_tools import copy_to_sent
 from store.columns import now
 from tools.retry import CRASHES
 

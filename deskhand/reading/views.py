@@ -1,7 +1,8 @@
-"""A turn, put together for a person to read: its draft beside its sources, its records, its doubts."""
+"""Tickets and turns, put together for a person to read: a draft beside its sources, its records, its doubts."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -10,9 +11,11 @@ from pydantic import JsonValue
 from core.confidence import Signal
 from core.evidence import Evidence
 from core.findings import Step
+from core.message import Customer
 from core.proposal import OWN_TOOLS, Action, Proposal
-from core.ticket import Turn
+from core.ticket import Entry, Ticket, Turn
 from core.voice import cited
+from store.listing import Listed
 
 
 @dataclass(frozen=True)
@@ -114,6 +117,65 @@ class TurnView:
         return records(self.turn.findings.steps if self.turn.findings else (), mentions)
 
 
+@dataclass(frozen=True)
+class TicketView:
+    ticket: Ticket
+    transcript: list[Entry]
+    turns: list[TurnView]
+    history: list[Listed]
+
+    @property
+    def customer(self) -> Customer:
+        found = (view.turn.findings.customer for view in self.turns if view.turn.findings)
+        return next(found, Customer(address=self.ticket.customer))
+
+    @property
+    def verified(self) -> bool:
+        return all(entry.message.verified for entry in self.transcript if entry.author == "customer")
+
+    @property
+    def waiting(self) -> TurnView | None:
+        return next((v for v in self.turns if v.proposal and v.proposal.status == "proposed"), None)
+
+    @property
+    def handed_off(self) -> TurnView | None:
+        """The turn that gave the ticket to a person, rather than those that found it with one."""
+        handoffs = [view for view in self.turns if view.turn.outcome == "handoff"]
+        telling = [view for view in handoffs if view.turn.cause != "with_person"] or handoffs
+        return telling[-1] if telling and self.ticket.handoff else None
+
+    @property
+    def draft(self) -> str:
+        """The handoff's best reply, until something else has been said."""
+        view = self.handed_off
+        return view.reply if view and view is self.turns[-1] else ""
+
+    @property
+    def summary(self) -> str:
+        """Where the ticket stands, from the store and not from a model."""
+        said = Counter(entry.author for entry in self.transcript)
+        done = [a.preview for view in self.turns for a in view.changes if a.status == "done"]
+        who = self.customer.name or self.customer.address or "Someone"
+        replies = said["agent"] + said["colleague"]
+        answered = f"we replied {_times(replies)}" if replies else "has had no reply"
+        changed = f"Done so far: {'; '.join(done)}." if done else "Nothing has been changed."
+        return f"{who} wrote {_times(said['customer'])}, and {answered}. {changed}"
+
+    def turn(self, turn: str) -> TurnView:
+        return next(view for view in self.turns if view.turn.id == turn)
+
+
+@dataclass(frozen=True)
+class Review:
+    """All that it takes to decide one proposal."""
+
+    proposal: Proposal
+    turn: TurnView
+    ticket: TicketView
+    stale: str | None  # what became of it, if it no longer waits
+    objection: str | None  # why this reviewer cannot approve it now
+
+
 def records(steps: Iterable[Step], mentions: str = "") -> list[Record]:
     """Each record once, those that `mentions` names first. A record's name is its first value."""
     found: dict[str, Record] = {}
@@ -132,3 +194,7 @@ def records(steps: Iterable[Step], mentions: str = "") -> list[Record]:
 
 def _words(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"\w{4,}|\d+", text.casefold())}
+
+
+def _times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count} times")

@@ -5,8 +5,8 @@ from core.findings import Findings
 from core.handoff import Handoff
 from core.masking import mask_cards
 from core.message import Customer, Message
-from deskhand.decisions import LONGEST_REPLY, check_reply
 from deskhand.parts import Parts
+from deskhand.review.decisions import LONGEST_REPLY, check_reply
 
 
 class Handoffs:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from io import BytesIO
 
-from deskhand.tickets import Listed
+from deskhand.reading.tickets import Listed
 
 COLUMNS = ("id", "channel", "customer", "subject", "opening", "topic", "state", "outcome", "reason", "owner")
 

@@ -11,12 +11,12 @@ from core.message import Customer, Message
 from core.proposal import Proposal
 from core.settings import Settings
 from core.ticket import Entry, Turn
-from deskhand import records
 from deskhand.parts import Parts
-from deskhand.records import TurnRecord
-from deskhand.runner import Runner
+from deskhand.reading import records
+from deskhand.reading.records import TurnRecord
+from deskhand.running.recorded import NoClient, RecordedGate, recorded
+from deskhand.running.runner import Runner
 from tools.executor import Executor
-from tools.recorded import NoClient, RecordedGate, recorded
 from tools.tool import Tool
 from tools.toolkit import Toolkit
 

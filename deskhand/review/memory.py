@@ -11,8 +11,8 @@ from agent.triage.roles import QUESTION, SHARED
 from core.errors import Refused
 from core.memory import OUTVOTED, ApprovedAnswer, Correction, Effect, Rule
 from core.ticket import Turn
-from deskhand.capture import Capture, restored_mark
 from deskhand.parts import Parts
+from deskhand.review.corrections import Corrections, restored_mark
 from store.columns import now
 
 LONGEST = 1100  # characters of a rule's words or note, and of an approved question or answer
@@ -24,10 +24,10 @@ class Stripped(NamedTuple):
     removed: list[str]
 
 
-class Teaching:
+class ReviewersMemory:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._store, self._lessons = parts, parts.store, parts.store.lessons
-        self._capture, self._admit = Capture(parts), parts.reviewers.admit
+        self._corrections, self._admit = Corrections(parts), parts.reviewers.admit
 
     # Corrections.
 
@@ -61,7 +61,7 @@ class Teaching:
         # The mistake is the desk's first reading, however often it is relabelled.
         earlier = [each for each in self._lessons.of_turns([stored.id]) if each.kind == "relabel"]
         misread = stored.model_copy(update={"topic": earlier[0].topic}) if earlier else stored
-        keep = self._capture.relabel(misread, self._admit(reviewer), label)
+        keep = self._corrections.relabel(misread, self._admit(reviewer), label)
         with self._store.db.write(stored.ticket):
             for each in self._lessons.of_turns([self._store.turns.get(turn).id]):
                 if each.kind == "relabel":
@@ -205,7 +205,7 @@ class Teaching:
         upto = history[: [each.id for each in history].index(turn.id) + 1]
         asked = next((each for each in reversed(upto) if each.entry), turn)
         requests = [answer.request.text for answer in asked.answers if answer.request.route != "procedure"]
-        return " ".join(requests or (message.text for message in self._capture.messages(asked)))
+        return " ".join(requests or (message.text for message in self._corrections.messages(asked)))
 
     def _details(self, turn: Turn) -> Details:
         findings = self._parts.journal.load(turn.id)[0].draft()

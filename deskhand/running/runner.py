@@ -18,7 +18,7 @@ from core.errors import SetupError
 from core.handoff import Handoff
 from core.ticket import STANDALONE, Turn
 from deskhand.parts import Parts
-from deskhand.traces import traced
+from deskhand.running.traces import traced
 from graph.build import Graph, build_graph, version
 from graph.state import serializer
 from store.columns import now

@@ -9,8 +9,8 @@ from threading import Event, Lock, Thread
 from typing import TYPE_CHECKING
 
 from core.errors import DeskError
-from deskhand.health import Health
-from deskhand.runner import RETRY_AFTER
+from deskhand.health.checks import Health
+from deskhand.running.runner import RETRY_AFTER
 from store.columns import now
 from store.database import is_store_fault
 from tools.retry import CRASHES

@@ -14,7 +14,7 @@ from deskhand.parts import Parts
 Keep = Callable[[], None]
 
 
-class Capture:
+class Corrections:
     def __init__(self, parts: Parts) -> None:
         self._parts, self._store, self._lessons = parts, parts.store, parts.store.lessons
 

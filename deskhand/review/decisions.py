@@ -13,7 +13,7 @@ from core.proposal import OWN_TOOLS, Action, Args, Call, Planned, Proposal
 from deskhand.parts import Parts
 
 if TYPE_CHECKING:
-    from deskhand.capture import Capture
+    from deskhand.review.corrections import Corrections
 
 LONGEST_REPLY = 20_000  # characters
 
@@ -24,10 +24,10 @@ class Decisions:
         self._admit = parts.reviewers.admit
 
     @cached_property
-    def _capture(self) -> "Capture":
-        from deskhand.capture import Capture
+    def _corrections(self) -> "Corrections":
+        from deskhand.review.corrections import Corrections
 
-        return Capture(self._parts)
+        return Corrections(self._parts)
 
     def decide(
         self,
@@ -44,11 +44,11 @@ class Decisions:
             if objection := self._parts.reviewers.objection(reviewer, self._ledger.get(proposal_id)):
                 raise Refused(objection)
         reviewer, proposal = self._admit(reviewer), self._ledger.get(proposal_id)
-        ticket, capture = proposal.ticket, self._capture
+        ticket, corrections = proposal.ticket, self._corrections
         keep = (
-            capture.approval(proposal)
+            corrections.approval(proposal)
             if status == "approved"
-            else capture.rejection(proposal, reviewer, note)
+            else corrections.rejection(proposal, reviewer, note)
         )
         with self._store.db.write(ticket):
             if once and (decided := self._ledger.get(proposal_id)).status != "proposed":
@@ -99,7 +99,7 @@ class Decisions:
         if old.reply is not None:
             check_reply(text or "")
         reviewer = self._admit(reviewer)
-        keep = self._capture.edit(old, reviewer, text, [planned for planned, _ in plan])
+        keep = self._corrections.edit(old, reviewer, text, [planned for planned, _ in plan])
         with self._store.db.write(old.ticket):
             if not self._ledger.decide(old.id, "void", reviewer, "An edit replaced it."):
                 raise already(self._ledger.get(old.id))
@@ -116,7 +116,7 @@ class Decisions:
         with self._store.db.lock(ticket):
             action = self._ledger.action(action_id)
             customer = self._customer(self._ledger.get(action.proposal))
-            keep = self._capture.undo(action, reviewer)
+            keep = self._corrections.undo(action, reviewer)
             self._parts.executor.reverse(action, customer)
             with self._store.db.write(ticket):
                 if self._ledger.move(action, "undone", note=f"Undone by {reviewer}."):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from core.errors import DeskError, SetupError
 from core.settings import Settings, is_local
-from deskhand.health import Check, Health
+from deskhand.health.checks import Check, Health
 from deskhand.parts import Parts
 
 if TYPE_CHECKING:

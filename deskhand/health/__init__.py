@@ -1,0 +1,1 @@
+"""Whether the desk works: running checks, `doctor` and the probes."""

@@ -1,0 +1,1 @@
+"""What people and scripts read: turn records, queues, views and insights. Nothing here writes."""

@@ -1,0 +1,1 @@
+"""Messages in, and turns run. Start with runner.py."""

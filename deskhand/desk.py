@@ -136,10 +136,13 @@ class Desk:
 
     def run(self, paths: Sequence[Path]) -> Iterator[TurnRecord]:
         """Work .eml files, mbox files and folders of them, in sorted order."""
+        from deskhand.running.batch import AT_ONCE, work_in_order
         from mail.files import read_paths
 
-        for source, raw in read_paths(paths):
-            yield self.mail(raw, source=source)
+        mails = read_paths(paths)
+        self.runner.prepare()
+        threads = min(AT_ONCE, self.parts.settings.model_concurrency)
+        yield from work_in_order(mails, self.intake, self._work, threads)
 
     def seed(self) -> None:
         """Take in the workspace's sample inbox, once, unless a real mailbox is set."""
@@ -236,7 +239,7 @@ class Desk:
 
         return replay(self.parts, turn)
 
-    def _work(self, entry: int, source: str | None, on_step: "OnStep | None") -> TurnRecord:
+    def _work(self, entry: int, source: str | None, on_step: "OnStep | None" = None) -> TurnRecord:
         entries = self.parts.store.entries
         with self.parts.store.db.session():
             self.runner.advance(entries.get(entry).ticket, on_step)

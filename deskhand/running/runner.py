@@ -39,6 +39,10 @@ class Runner:
     def version(self) -> str:
         return version(self._graph)
 
+    def prepare(self) -> None:
+        """Call this before threads advance tickets: parts are built on first use, which they would race."""
+        _ = self._parts.services, self._parts.mailbox
+
     def advance(
         self, ticket: str, on_step: OnStep | None = None, *, stop: Event | None = None, wait: bool = True
     ) -> None:

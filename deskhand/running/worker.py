@@ -39,7 +39,7 @@ class Worker:
         finally:  # what is already stored is worked even if the mailbox is down
             self._desk.intake.sort()
             if due := self._store.tickets.due(by=None):
-                self._build()
+                self._runner.prepare()
             with ThreadPoolExecutor(self._threads) as pool:
                 jobs = [pool.submit(self._advance, ticket) for ticket in due]
             for job in jobs:  # only now, so that one bad ticket does not stop the others
@@ -50,7 +50,7 @@ class Worker:
 
     def run(self, stop: Event) -> None:
         """Work until `stop` is set, then finish the step in hand. Outages are waited out."""
-        _survive("the workspace", self._build)
+        _survive("the workspace", self._runner.prepare)
         _survive("the upgrade check", self._wake_outdated)
         chores: dict[str, Callable[[], None]] = {
             "the mailbox": self._poll,
@@ -105,11 +105,6 @@ class Worker:
             if ours:
                 _survive("the mailbox", self._desk.intake.fetch)
                 self._desk.intake.sort()
-
-    def _build(self) -> None:
-        """Parts are built on first use, which threads would race."""
-        parts = self._desk.parts
-        _ = parts.services, parts.mailbox
 
     def _wake_outdated(self) -> None:
         for ticket in self._store.turns.outdated(self._runner.version):

@@ -1,5 +1,7 @@
 """The `deskhand` command. Commands import what they need when they run, so that `--help` is quick."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -20,6 +22,9 @@ for group in (serve, tickets, workspace, doctor, memory, data, probe, calibrate,
 
 
 def main() -> None:
+    # Imports make millions of lasting objects. By default the collector walks them again and again, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # The matrices are small. BLAS's threads would gain nothing, and spin on the cores that tickets need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.umask(0o077)  # all that the desk writes may hold customers' mail

@@ -57,7 +57,9 @@ class Finish(BaseModel):
     articles: list[str] = Field(description="The help-centre articles that the reply rests on.")
 
 
-def play(rehearsal: Rehearsal, case: Case, model: Endpoint, *, native: bool) -> Iterator[Observed]:
+def play(
+    rehearsal: Rehearsal, case: Case, model: Endpoint, *, native: bool, calls: int | None = None
+) -> Iterator[Observed]:
     """The case's first message only. `native` says that the model's server does tool calling itself."""
     parts, spent, work = rehearsal.parts, Spent(), _Work(rehearsal)
     config, rules = parts.workspace.config, parts.workspace.folder / "RULES.md"
@@ -73,7 +75,9 @@ def play(rehearsal: Rehearsal, case: Case, model: Endpoint, *, native: bool) -> 
             voice=config.voice, gate=config.gate, rules=rules.read_text("utf-8") if rules.exists() else ""
         ),
         response_format=ToolStrategy(Finish),
-        middleware=[ModelCallLimitMiddleware(run_limit=config.budget.model_calls, exit_behavior="end")],
+        middleware=[
+            ModelCallLimitMiddleware(run_limit=calls or config.budget.model_calls, exit_behavior="end")
+        ],
     )
     about = {"customer": customer, **message.model_dump(include={"kind", "subject", "text"})}
     seen: dict[str, Any] = {"outcome": "handoff", "cause": "budget", "reason": "It ran out of model calls."}

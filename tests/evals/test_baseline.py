@@ -67,9 +67,13 @@ def test_only_cases_that_reach_the_desk_s_model_are_repeated_and_for_both(rehear
 
     rehearsal.parts.models = {"small": ScriptedModel(line)}
     vague = cases.Case(id="vague", body=VAGUE, expect={"outcomes": ["handoff"]}, **{"from": PETE})
-    once, repeated = contest(rehearsal, [demo_cases["talk-01"], vague], 3, native=False, tick=lambda: None)
-    assert [(run.total.resolved.value, run.total.mean["model_calls"]) for run in once] == [(1, 0.5), (0, 1)]
-    assert [[(r.case.id, r.successes) for r in run.results] for run in repeated] == [[("vague", 3)]] * 2
+    result = contest(rehearsal, [demo_cases["talk-01"], vague], 3, native=False, calls=2, tick=lambda: None)
+    assert [(run.total.resolved.value, run.total.mean["model_calls"]) for run in result.runs] == [
+        (1, 0.5),
+        (0, 1),
+    ]
+    assert (result.reached, result.always_right) == (["vague"], [["vague"]] * 2)
+    assert len(rehearsal.parts.models["small"].requests) == 1 + 3 + 4  # the warm-up, the desk, the baseline
 
 
 def test_the_simulated_model_says_no_fact_that_it_was_not_shown_and_each_error_is_one(rehearsal, demo_cases):

@@ -125,6 +125,12 @@ def against_baseline(
     k: Trials = 3,
     sample: Sample = None,
     native: Annotated[bool, typer.Option(help="Let a model's server do the baseline's tool calling.")] = True,
+    calls: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="The baseline's model calls a mail, at most.", show_default="the desk's budget"
+        ),
+    ] = None,
     out: Out = None,
 ) -> None:
     """Run the desk and LangChain's stock agent on the same cases and the same model."""
@@ -137,15 +143,14 @@ def against_baseline(
     with rehearse(settings := Settings.load()) as rehearsal:
         chosen = cases.spread(cases.load_frozen(rehearsal.parts.workspace, file), sample)
         native = native and not is_local(settings.model or settings.strong_model or "")
-        with scoreboard.progress(len(chosen)) as tick:
-            once, repeated = contest(rehearsal, chosen, k, native=native, tick=tick)
-    scoreboard.print_side_by_side({run.agent: run for run in once}, f"{len(chosen)} cases, once each")
-    if repeated:
-        title = f"The {repeated[0].total.cases} that reach the desk's model, {k} times each"
-        scoreboard.print_side_by_side({run.agent: run for run in repeated}, title)
-    folder = out or home_of(settings) / "evals"
-    for run in (*once, *(repeated if k > 1 else ())):
-        print(f"Report: {report.write(run, folder)}")
+        with scoreboard.progress(2 * len(chosen)) as tick:
+            result = contest(rehearsal, chosen, k, native=native, calls=calls, tick=tick)
+    scoreboard.print_side_by_side({run.agent: run for run in result.runs}, f"{len(chosen)} cases, once each")
+    for run, right in zip(result.runs, result.always_right, strict=True):
+        print(
+            f"pass^{k} of {run.agent}: {len(right)} of the {len(result.reached)} cases that reach the desk's model"
+        )
+        print(f"Report: {report.write(run, out or home_of(settings) / 'evals')}")
 
 
 @command("eval-errors")

@@ -60,7 +60,10 @@ class Finish(BaseModel):
 def play(
     rehearsal: Rehearsal, case: Case, model: Endpoint, *, native: bool, calls: int | None = None
 ) -> Iterator[Observed]:
-    """The case's first message only. `native` says that the model's server does tool calling itself."""
+    """The case's first message only. `native` says that the model's server does tool calling itself.
+
+    `calls` bounds the agent for a slow model: that many model calls, of one tool call each.
+    """
     parts, spent, work = rehearsal.parts, Spent(), _Work(rehearsal)
     config, rules = parts.workspace.config, parts.workspace.folder / "RULES.md"
     if case.channel == "mail":
@@ -69,7 +72,7 @@ def play(
         message = Message(channel="chat", sender=parseaddr(case.sender)[1].lower(), text=case.body)
     customer = parts.toolkit.identify(message.sender, message.name)
     agent = create_agent(
-        chat_model(model, spent, native=native),
+        chat_model(model, spent, native=native, parallel=calls is None),
         [work.wrap(tool, customer) for tool in parts.toolkit.tools.values()],
         system_prompt=PROMPT.format(
             voice=config.voice, gate=config.gate, rules=rules.read_text("utf-8") if rules.exists() else ""

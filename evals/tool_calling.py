@@ -17,7 +17,7 @@ HOW_TO_CALL = """
 Reply in JSON: a short "reasoning", then "calls", each {"tool": name, "args": {...}}. The tools:"""
 
 
-def chat_model(model: Endpoint, spent: Spent, *, native: bool) -> ChatOpenAI:
+def chat_model(model: Endpoint, spent: Spent, *, native: bool, parallel: bool = True) -> ChatOpenAI:
     def request(body: Json) -> Any:
         spent.model_calls += 1
         return model.complete(**body)
@@ -26,6 +26,8 @@ def chat_model(model: Endpoint, spent: Spent, *, native: bool) -> ChatOpenAI:
         body = {
             name: value for name, value in json.loads(sent.content).items() if name not in ("model", "stream")
         }
+        if not parallel:
+            body["parallel_tool_calls"] = False
         completion = with_retries(lambda: request(body if native else _constrained(body)))
         if usage := completion.usage:
             spent.prompt_tokens += usage.prompt_tokens
@@ -56,9 +58,10 @@ def _constrained(body: Json) -> Json:
         )
         for tool in tools
     ]
+    most = 4 if body.get("parallel_tool_calls", True) else 1
     schema = _object(
         reasoning={"type": "string", "maxLength": 240},
-        calls={"type": "array", "items": {"anyOf": shapes}, "minItems": 1, "maxItems": 4},
+        calls={"type": "array", "items": {"anyOf": shapes}, "minItems": 1, "maxItems": most},
     )
     system, *rest = body["messages"]
     return {

@@ -128,7 +128,9 @@ def against_baseline(
     calls: Annotated[
         int | None,
         typer.Option(
-            min=1, help="The baseline's model calls a mail, at most.", show_default="the desk's budget"
+            min=1,
+            help="Bound the baseline to this many model calls, of one tool each.",
+            show_default="the desk's budget",
         ),
     ] = None,
     out: Out = None,

@@ -16,14 +16,14 @@ def rewrite(first: Ranking, keywords: Keywords, embedder: Embedder) -> str | Non
     known, text = embedder.vocabulary, first.text
     odd = [word for word in first.unseen if word.isalpha() and 4 <= len(word) <= 20 and word not in known]
     for word in odd[:MOST_CORRECTIONS]:
-        guesses = sorted(known.intersection(_one_slip_from(word)))
+        guesses = sorted(known.intersection(one_slip_from(word)))
         counts = keywords.counts([term(guess) for guess in guesses])
         if counts.any():
             text = re.sub(rf"\b{word}\b", guesses[int(counts.argmax())], text, flags=re.IGNORECASE)
     return text if text != first.text else None
 
 
-def _one_slip_from(word: str) -> Iterator[str]:
+def one_slip_from(word: str) -> Iterator[str]:
     for cut in range(1, len(word) + 1):  # People seldom miss the first letter.
         head, tail = word[:cut], word[cut:]
         yield head + tail[1:]

@@ -133,6 +133,8 @@ def _drop_remark(role: str, found: Groups, judge: Judge) -> None:
 
 def _forbids_its_verb(clause: Clause) -> bool:
     """An embedding hardly tells "do not cancel" from "do cancel", so the grammar is checked too."""
+    if re.search(rf"(?i)\bnot {re.escape(verb(clause.topic).rstrip('e'))}\w?ing\b", clause.text):
+        return len(clause.text.split()) <= 8
     forbids = FORBIDDING.search(clause.text)
     words = re.findall(r"\w+", clause.text[forbids.end() :].lower()) if forbids else []
     # In a longer clause, what follows the refusal is often the real request.

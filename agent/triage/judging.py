@@ -1,6 +1,7 @@
 """What is learned from one version of the examples: what a clause does, and what a request is about."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from agent.triage.spelling import plain
 from agent.triage.training import sample, trained
 from core.request import Topics
 from retrieval.embed import MAX_CHARACTERS, Embedder, Vectors
+from retrieval.rewriting import one_slip_from
 
 MOST_ROLE_EXAMPLES = 2500  # of the workspace's, so that they do not drown the general ones
 LOWEST_CUTOFF = 0.3  # examples that are all alike and never wrong say nothing of a text unlike them
@@ -41,7 +43,7 @@ class Judge:
     def classify(self, text: str, meaning: Vectors | None = None) -> Prediction:
         if not self._by_topic:
             return Prediction(QUESTION, 0.0, sure=False)
-        model, text = self._by_topic[0], self._unnamed(text)
+        model, text = self._by_topic[0], self._read_as(text)
         scores = model.score(text, self._embed(text) if meaning is None else meaning)
         ranked = tuple(model.labels[column] for column in (-scores.fit).argsort()[:3])
         confidence = float(scores.confidence)
@@ -55,17 +57,21 @@ class Judge:
         return body_and_footer(text)
 
     def clause(self, text: str) -> Clause:
-        unnamed = self._unnamed(text)
-        scores = self._by_role.score(unnamed, meaning := self._embed(unnamed))
+        read_as = self._read_as(text)
+        scores = self._by_role.score(read_as, meaning := self._embed(read_as))
         return Clause(
-            text, meaning, self._names(text), self._by_name(scores.fit), self._by_name(scores.nearness)
+            text,
+            read_as,
+            meaning,
+            self._names(text),
+            self._by_name(scores.fit),
+            self._by_name(scores.nearness),
         )
 
     def skim(self, text: str) -> Clause:
         """A rough judgement at a twentieth of the cost."""
-        return Clause(
-            text, None, self._names(text), self._by_name(self._by_role.skim(self._unnamed(text))), {}
-        )
+        read_as = self._read_as(text)
+        return Clause(text, read_as, None, self._names(text), self._by_name(self._by_role.skim(read_as)), {})
 
     def together(self, parts: list[Clause]) -> Clause:
         return parts[0] if len(parts) == 1 else self.clause(" ".join(part.text for part in parts))
@@ -98,6 +104,10 @@ class Judge:
         return [Example(self._unnamed(text), label) for text, label in self.examples]
 
     @cached_property
+    def _words(self) -> Counter[str]:
+        return Counter(re.findall(r"[a-z]+", " ".join(text for text, _ in self.examples).lower()))
+
+    @cached_property
     def _roles(self) -> dict[str, str]:
         return {label: role_of(label, self.topics) for label in {example.label for example in self.examples}}
 
@@ -116,6 +126,21 @@ class Judge:
         return {
             word: {name[0].lower() for name in pattern.finditer(text)} for word, pattern in self._stand_ins
         }
+
+    def _read_as(self, text: str) -> str:
+        """With stand-ins for names, and each typo put right that is one slip from a word of the examples."""
+
+        def meant(typed: re.Match[str]) -> str:
+            word, known = typed[0].lower(), self._words
+            if (
+                word in known
+                or word in self.embedder.vocabulary
+                or word.removesuffix("s") in self.embedder.vocabulary
+            ):
+                return typed[0]
+            return max(sorted(known.keys() & one_slip_from(word)), key=known.__getitem__, default=typed[0])
+
+        return re.sub(r"(?:\b[a-z]|^[A-Z])[a-z]{4,15}\b", meant, self._unnamed(text))
 
     def _unnamed(self, text: str) -> str:
         text = text[:MAX_CHARACTERS]

@@ -13,6 +13,7 @@ from core.request import Reading, Request
 MOST_CLAUSES = 150
 MOST_CHARACTERS = 20_000
 ORDINARY = ("courtesy", "background", "followup", ASKS_A_QUESTION)
+GUESSWORK = 0.1  # a confidence too low to start a procedure on, even for a person to check
 SKIMMED, SKIMMED_ALARM = 0.22, 0.16  # a clause is embedded if at a glance it fits any other role this well
 
 
@@ -115,6 +116,8 @@ def _of_procedure(topic: str, clauses: list[Clause], judge: Judge) -> Signal:
     got = max(
         (judge.classify(clause.text, clause.meaning) for clause in clauses), key=lambda got: got.confidence
     )
+    if got.confidence < GUESSWORK:
+        raise Doubt(f"It may ask for “{topic}”, but is like none of the examples.")
     if got.sure and label_key(got.label) == label_key(topic):
         return _signal("sure", f"It reads as “{topic}”, much like the examples.", got.confidence)
     return _signal(

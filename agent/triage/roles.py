@@ -75,6 +75,7 @@ def listed(label: str, labels: frozenset[str]) -> bool:
 @dataclass(frozen=True, eq=False)
 class Clause:
     text: str
+    read_as: str  # what the classifier saw
     meaning: Vectors | None  # None if it was only skimmed
     names: dict[str, set[str]]  # the things that it names, for each of the workspace's stand-ins
     fit: dict[str, float]  # for each role, near 1 if the clause plays it and near 0 if not
@@ -97,7 +98,7 @@ class Clause:
     def commands(self, role: str) -> bool:
         """Whether it gives the label's own word as a command: "please cancel the second one"."""
         return bool(
-            re.search(rf"(?i)(?:^|\b(?:please|pls|just|so|you) ){re.escape(verb(role))} \w", self.text)
+            re.search(rf"(?i)(?:^|\b(?:please|pls|just|so|you) ){re.escape(verb(role))} \w", self.read_as)
         )
 
     def lead(self, role: str, *, over_requests_only: bool = False) -> float:

@@ -10,7 +10,9 @@ from .actions import get_order, list_orders
 from .shop import Item, Order
 
 RECENT_DAYS = 45
-EVERYTHING = "everything|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
+EVERYTHING = (
+    "everything(?! else)|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
+)
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
 ONE_OF_THEM = "keep|first|second|one of|either|not|instead of|duplicate"
 
@@ -115,8 +117,17 @@ def find_items(work: Work, order: Order) -> list[Item]:
                 return [item for item in order.items if item not in kept]
         # "The jacket" is no answer when the order holds two.
         clear = all(len(skus & {item.sku for item in found}) < 2 for skus in spotting.products(wanted))
-        if found and clear and (len(found) == 1 or (own and spotting.listed_together(wanted))):
+        together = (own or spotting.says("both", work.request.text)) and spotting.listed_together(wanted)
+        if found and clear and (len(found) == 1 or together):
             return found
+        # Of several products that the story names, the subject line may single one out.
+        titled = [item for item in named(work.request.context.partition("\n\n")[0], order) if item in found]
+        if (
+            len(titled) == 1
+            and not spotting.says("both|all|too|also|as well", text)
+            and not spotting.listed_together(wanted)
+        ):
+            return titled
         if found or spotting.says("the other|another|the rest", text):
             break
     options = {item.sku: item.name for item in order.items}
@@ -128,8 +139,11 @@ def units_affected(work: Work, item: Item) -> int:
     options = {str(n): f"{n} of {item.quantity}" for n in range(1, item.quantity + 1)}
     if work.request.answer and work.request.answer.strip(" .") in options:
         return int(work.request.answer.strip(" ."))
-    if item.quantity > 1 and (
-        said := next(filter(None, (spotting.count(t, item.quantity) for t in work.texts)), 0)
+    vague = spotting.says("some of|not all", work.request.context) and not work.request.answer
+    if (
+        item.quantity > 1
+        and not vague
+        and (said := next(filter(None, (spotting.count(t, item.quantity) for t in work.texts)), 0))
     ):
         return said
     return int(work.choose("quantity", options, ask=f"How many of the {item.name} are affected?"))

@@ -87,7 +87,20 @@ def damaged(work: Work) -> None:
 @procedure(covers=["order_status", "cancel", "refund"])
 def lost(work: Work) -> None:
     """My parcel never came."""
-    order = find_order(work, likely=("lost", "shipped"))
+    trace(work, find_order(work, likely=("lost", "shipped")))
+
+
+@procedure
+def refund(work: Work) -> None:
+    """I want my money back, and do not say why."""
+    order = find_order(work, likely=("lost",))
+    if order.status not in ("lost", "shipped"):
+        work.unsure(f"The customer asks for a refund on order {order.id}, and the floor cannot tell why.")
+    trace(work, order)
+
+
+def trace(work: Work, order: Order) -> None:
+    """Refund a parcel that the carrier has lost, or say where it is."""
     if order.status == "delivered":
         raise NeedsPerson(f"Order {order.id} is marked delivered, but the customer does not have it.")
     if order.status == "lost":
@@ -104,15 +117,6 @@ def lost(work: Work) -> None:
             "7 business days, tell us and we will ask the carrier to trace it.",
             article="lost-parcels",
         )
-
-
-@procedure
-def refund(work: Work) -> None:
-    """I want my money back, and do not say why."""
-    order = find_order(work, likely=("lost",))
-    if order.status != "lost":
-        work.unsure(f"The customer asks for a refund on order {order.id}, and the floor cannot tell why.")
-    pay_back(work, order, order.total_cents, [])
 
 
 def within(order: Order, days: int) -> bool:

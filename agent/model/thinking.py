@@ -124,7 +124,7 @@ class Thinking:
 
     def _offered(self, request: Request, findings: Findings) -> tuple[list[Tool], list[Tool]]:
         """The read and the write tools. Offered a look-up that is already in its evidence, a model loops on it."""
-        fetched = {step.call.tool for step in findings.steps if step.status == "read" and not step.call.args}
+        fetched = {step.call.tool for step in findings.steps if step.evidence and not step.call.args}
         own = [t for t in self._tools.values() if t.name not in fetched and t is not search_help_centre]
         reads = self._nearest([tool for tool in own if tool.risk == "read"], request)
         return [*reads, search_help_centre], self._nearest(

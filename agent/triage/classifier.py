@@ -6,6 +6,7 @@ Calibration therefore needs no second fit and no held-back examples. Prediction 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,8 @@ MEANING_SHARE = 0.6  # of the similarity of two texts; spelling makes up the res
 SHARPNESS = 2.0
 RIDGE = 0.1
 SPELLING_RIDGE = 0.5
-RIVAL_SHARE = 0.7  # of the second label's fit, which is taken off the first's
+RIVAL_SHARE = 0.35  # of the second label's fit, which is taken off the first's
+CROWDING = 0.12  # also taken off, for each e-fold by which the label has more examples than the median one
 HALF_FAMILIAR = 0.45  # the nearness at which confidence is halved
 BLOCK = 512  # rows of the kernel worked out at a time
 
@@ -28,15 +30,18 @@ class Scores:
 
     fit: Vectors  # near 1 for the text's label and near 0 for the others
     nearness: Vectors  # similarity to the label's nearest example, which is low for a text out of scope
+    sizes: NDArray[np.intp]  # each label's examples: a large label draws in whatever fits no other
 
     @property
     def confidence(self) -> Vectors:
         """From 0 to 1, and high only if the best label fits, has no rival, and has examples like the text."""
         ranked = np.sort(self.fit)
         top, second = ranked[..., -1], ranked[..., -2] if ranked.shape[-1] > 1 else 0
-        nearness = np.take_along_axis(self.nearness, self.fit.argmax(-1, keepdims=True), -1)[..., 0]
-        familiar = 1 / (1 + np.exp((HALF_FAMILIAR - nearness) * 10))
-        confidence: Vectors = np.clip(top - RIVAL_SHARE * second, 0, 1) * familiar
+        best = self.fit.argmax(-1, keepdims=True)
+        nearness = np.take_along_axis(self.nearness, best, -1)[..., 0]
+        familiar = 1 / (1 + np.exp((HALF_FAMILIAR - nearness) * 5))
+        crowded = np.log(self.sizes[best[..., 0]] / np.median(self.sizes))
+        confidence: Vectors = np.clip(top - RIVAL_SHARE * second - CROWDING * crowded, 0, 1) * familiar
         return confidence
 
 
@@ -59,7 +64,12 @@ class Classifier:
         held = np.repeat(self.ends[runs + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
         spelled = np.bincount(self.holders[held], self.values[held] * values.repeat(sizes), len(self.meaning))
         similarity = _similarity(self.meaning @ meaning, spelled.astype(np.float32))
-        return Scores(_kernel(similarity) @ self.weights, np.maximum.reduceat(similarity, self.starts))
+        nearness = np.maximum.reduceat(similarity, self.starts)
+        return Scores(_kernel(similarity) @ self.weights, nearness, self.sizes)
+
+    @cached_property
+    def sizes(self) -> NDArray[np.intp]:
+        return np.diff(self.starts, append=len(self.meaning))
 
     def skim(self, text: str) -> Vectors:
         """The fit by spelling alone: rougher, but it needs no embedding, which is nearly all of the cost."""
@@ -102,7 +112,7 @@ def train(
     model = Classifier(
         tuple(names.tolist()), vocabulary, starts, meaning, weights, *postings, spelling_weights
     )
-    return model, Scores(left_out, nearness)
+    return model, Scores(left_out, nearness, model.sizes)
 
 
 def _solve(kernel: Vectors, targets: Vectors, ridge: float) -> tuple[Vectors, Vectors]:

@@ -10,7 +10,8 @@ import httpx2
 import psycopg
 import pytest
 
-from deskhand import ScriptedModel, worker
+from deskhand import ScriptedModel
+from deskhand.running import worker
 from tests.crash import victim
 from tests.demo import CANCEL, PETE, VAGUE, eml
 

@@ -14,7 +14,8 @@ from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import event
 
 from core.errors import Refused
-from deskhand import ScriptedModel, worker
+from deskhand import ScriptedModel
+from deskhand.running import worker
 from evals.bench.stage import work_until_sigterm
 from mail.maildir import Maildir
 from mail.sending import SmtpSender

@@ -87,11 +87,13 @@ class Statistics:
         return counts, float(sum(middle) / len(middle)) if middle else None
 
     def unanswered(self, limit: int) -> list[Row]:
-        """The newest messages that the help centre did not cover."""
+        """The newest messages that the help centre did not cover, whatever became of a model's try at them."""
+        uncovered = turns.c.findings["catches"].as_string().contains('"coverage"')
         return self._db.rows(
             select(turns.c.ticket, func.substr(entries.c.text, 1, 400).label("text"))
             .select_from(_STANDING)
-            .where(turns.c.created_at >= self._since, turns.c.cause.in_(("not_covered", "ungrounded")))
+            .where(turns.c.created_at >= self._since, turns.c.outcome == "handoff")
+            .where(turns.c.cause.in_(("not_covered", "ungrounded")) | uncovered)
             .order_by(turns.c.created_at.desc())
             .limit(limit)
         )

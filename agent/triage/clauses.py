@@ -23,7 +23,7 @@ _OWN_VOICE = re.compile(
 _TURN = re.compile(
     r"; |,? (?:and also|oh and|but also) |, (?:but|also|plus|btw|by the way)\b,? "
     r"|, (?:and )?(?=(?:can|could) (?:you|u) |how (?:long|much|many) )|, and (?=I(?:['’]d| would)? (?:like|want|need) )"
-    r"|, (?=(?:I )?(?:just|only) (?:want|need|wonder))| but (?!the |not |it|th)"
+    r"|, so (?=please )|, (?=(?:I )?(?:just|only) (?:want|need|wonder))| but (?!the |not |it|th)"
     r"|,? and (?=(?:can|could|would|do|does|is|will) (?:you|I|it|there|the)\b|(?:how|what|when|where|please|if|tell)\b)"
 )
 

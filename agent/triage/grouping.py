@@ -99,6 +99,8 @@ def _as_a_whole(title: list[Clause], said: list[Clause], found: Groups, judge: J
 def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) -> None:
     """Give a clause that names no topic by itself to a request, leave it as background, or doubt."""
     topic, fit, question_mark = clause.topic, clause.share(clause.topic), "?" in clause.text
+    if clause.commands(topic) and not any(role == topic or covers(role, topic, judge) for role in found):
+        raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
     if not clause.worded_as_asking:
         if clause.role in found and fit >= PROBABLE:
             found[topic].append(clause)

@@ -1,7 +1,7 @@
 import inspect
 
 from deskhand import build_graph
-from graph import build, routing
+from graph import build
 from tests.demo import PETE
 
 
@@ -24,10 +24,9 @@ def test_the_graph_runs_alone_as_shown(page, run):
     assert "I have cancelled order LO-10880" in run(page("graph.md").example("alone.py"))
 
 
-def test_a_node_is_added_as_shown(page, open_desk, monkeypatch):
-    tour, names = page("graph.md"), dict(vars(routing))
-    exec(tour.example("graph/nodes/vet.py") + tour.example("graph/routing.py"), names)
-    monkeypatch.setattr(routing, "before_vet", names["before_vet"], raising=False)
+def test_a_node_is_added_as_shown(page, open_desk):
+    tour, names = page("graph.md"), {}
+    exec(tour.example("graph/nodes/vet.py"), names)
     diff = tour.example("graph/build.py").splitlines(keepends=True)
     old, new = ("".join(line[1:] for line in diff if line[0] == sign) for sign in "-+")
     exec(inspect.getsource(build).replace(old, new), names)

@@ -13,6 +13,7 @@ RECENT_DAYS = 45
 EVERYTHING = (
     "everything(?! else)|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
 )
+KEEPING = r"(?i)\bkeep(?:ing)?\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"  # up to the end of what is kept
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
 ONE_OF_THEM = "keep|first|second|one of|either|not|instead of|duplicate"
 
@@ -110,7 +111,7 @@ def find_items(work: Work, order: Order) -> list[Item]:
         wanted, *excepted = re.split(
             r"(?i)\b(?:except|apart from|other than|(?<=all )but|(?<=everything )but)\b", text
         )
-        found = named(wanted, order)
+        found = named(re.sub(KEEPING, "", wanted), order)
         if own and not found and (excepted or spotting.says(EVERYTHING, wanted)):
             kept = named(" ".join(excepted), order)
             if bool(kept) == bool(excepted) and len(kept) < len(order.items):

@@ -35,6 +35,14 @@ def test_a_text_out_of_scope_gets_little_confidence(tmp_path):
     assert known.confidence > 0.3 > 0.05 > strange.confidence
 
 
+def test_a_large_label_gets_less_confidence_than_a_small_one_that_fits_as_well():
+    scores = classifier.Scores(
+        fit=0.7 * np.eye(3), nearness=np.full((3, 3), 0.8), sizes=np.array([10, 30, 300])
+    )
+    small, middling, large = scores.confidence
+    assert small > middling > large > 0
+
+
 def test_left_out_scores_are_those_of_really_leaving_each_example_out():
     texts, labels = zip(*EXAMPLES, strict=True)
     meaning = Embedder().embed(texts)

@@ -7,6 +7,7 @@ from agent.triage.examples import Example
 from core.errors import SetupError
 from core.request import Topics
 from deskhand import Desk, Settings
+from mail.quotes import new_text
 from retrieval.embed import Embedder
 
 
@@ -66,6 +67,39 @@ SMALL_PRINT = (
 )
 def test_every_request_is_found_and_no_other(shop, subject, text, wanted):
     assert routes(shop.read(subject, text)) == wanted
+
+
+@pytest.mark.parametrize(
+    "mark", ["-------- Weitergeleitete Nachricht --------", "Début du message réexpédié :"]
+)
+def test_requests_in_a_forward_marked_in_another_language_are_not_the_senders(shop, mark):
+    text = new_text(f"How do I get an invoice?\n\n{mark}\n\nPlease cancel order LO-10880.")
+    assert routes(shop.read("", text)) == ["question"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("cancle my order", "cancel my order"),
+        ("I want to retrun the gloves.", "I want to return the gloves."),
+    ],
+)
+def test_a_typo_one_slip_from_a_word_of_the_examples_is_read_as_that_word(shop, typed, meant):
+    assert shop.classify(typed) == shop.classify(meant)
+    assert routes(shop.read("", typed)) == routes(shop.read("", meant)) != ["open"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "My brother will lend us all of his gear for the big weekend at the lake, so please cancel the rest.",
+        "Please cancel whatever is left over from our big family camping weekend.",
+    ],
+)
+def test_a_command_at_the_end_of_a_long_story_is_never_dropped(shop, ending):
+    story = "We go camping every summer with the whole family. Last year it rained all week."
+    reading = shop.read("", f"The mug came cracked, please refund it. {story} {ending}")
+    assert routes(reading) in (["damaged", "cancel"], ["open"])
 
 
 @pytest.mark.parametrize(

@@ -160,6 +160,29 @@ def test_purging_takes_only_what_is_closed_and_old_and_keeps_the_rules(desk, dat
     assert desk.chat(CANCEL, customer=PETE).cause == "learned_rule"
 
 
+def test_purging_takes_an_old_ticket_that_waits_on_the_customer(desk):
+    asked = desk.chat("The pillows arrived damaged.", customer=YOLANDA)
+    assert desk.parts.store.tickets.get(asked.ticket).state == "waiting"
+    age(desk, 179)
+    assert desk.privacy.purge() == 0
+    age(desk, 181)
+    assert desk.privacy.purge() == 1
+    assert json.loads(desk.privacy.export(YOLANDA))["tickets"] == []
+
+
+def test_a_sender_whose_filing_was_undone_is_not_filed_after_that_ticket_is_purged(desk):
+    def away(sender):
+        return desk.mail(eml("I am away.", sender, Auto_Submitted="auto-replied"))
+
+    restored, _ = away(PETE), away(YOLANDA)
+    desk.undo(restored.actions[0].id, reviewer="ana")
+    desk.release(restored.ticket)
+    age(desk, 181)
+    assert desk.privacy.purge() == 2
+    assert "once restored this sender's" in away(PETE).reason
+    assert away(YOLANDA).outcome == "file"
+
+
 @pytest.mark.parametrize("address", ["", "%", "Pete <pete@example.com>", "a@b.example, c@d.example"])
 def test_only_one_plain_address_is_accepted(open_desk, address):
     with pytest.raises(SetupError, match="not an email address"):

@@ -43,6 +43,11 @@ def planned(record):
             [("start_return", "LO-10602", ["CLO-405", "CLO-404"])],
         ),
         (
+            LUIS,
+            "I'd like to send the trousers back, keeping the mat.",
+            [("start_return", "LO-10602", ["CLO-405"])],
+        ),
+        (
             COLLEEN,
             "I want to return the lantern and the bear spray.",
             [("start_return", "LO-10528", ["GER-702"])],

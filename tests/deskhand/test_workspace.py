@@ -1,5 +1,6 @@
 """A mistake in a workspace is reported with its file and its cause, before any message meets it."""
 
+import re
 import subprocess
 import sys
 
@@ -149,6 +150,22 @@ def test_init_overwrites_nothing_and_names_its_templates(tmp_path):
     with pytest.raises(SetupError, match="blank, helpdesk, shop, starter"):
         create(tmp_path / "new", "bakery")
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+
+
+def test_a_moved_workspace_is_refused_until_its_old_home_follows(workspace, open_desk, tmp_path, monkeypatch):
+    monkeypatch.setattr("deskhand.workspace.user_data_path", lambda name: tmp_path / "data" / name)
+    folder = workspace("").folder
+    (folder / "desk.toml").write_text('address = "loans@library.test"\n')
+    desk = open_desk(workspace=folder, home=None)
+    old = desk.parts.home
+    desk.close()
+    moved = folder.rename(tmp_path / "moved")
+    with pytest.raises(
+        SetupError, match=re.escape(f"was in {folder}, and its tickets are in {old}.")
+    ) as raised:
+        open_desk(workspace=moved, home=None)
+    new = old.rename(re.search("Rename that folder to (.+) to carry on", str(raised.value))[1])
+    assert open_desk(workspace=moved, home=None).parts.home == new
 
 
 def test_a_script_beside_an_agent_py_is_told_which_file_is_in_the_way(tmp_path):

@@ -197,6 +197,23 @@ def test_a_look_up_that_code_has_made_is_not_offered_again(open_desk):
     assert "list_orders" not in json.dumps(model.requests[0]["response_format"])
 
 
+def test_a_look_up_that_was_refused_for_a_stranger_is_not_offered_again(open_desk, database_url):
+    desk = open_desk(model := ScriptedModel(hand_off()), database_url=database_url)
+    record = desk.chat(VAGUE, customer="stranger@example.com")
+    assert [(step.call.tool, step.status) for step in findings(desk, record).steps] == [
+        ("list_orders", "refused")
+    ]
+    offered = json.dumps(model.requests[0]["response_format"])
+    assert "get_order" in offered and "list_orders" not in offered
+
+
+def test_an_uncovered_question_is_listed_as_unanswered_though_the_model_loops(open_desk, database_url):
+    desk = open_desk(ScriptedModel(look("get_order", order_id="LO-10880")), database_url=database_url)
+    uncovered, vague = (desk.chat(text, customer=PETE) for text in ("Do you rent out kayaks?", VAGUE))
+    assert uncovered.cause == vague.cause == "loop"
+    assert [question.ticket for group in desk.unanswered() for question in group] == [uncovered.ticket]
+
+
 def test_a_turn_that_stops_before_its_checks_are_through_drafts_no_invented_figure(open_desk):
     desk = open_desk(ScriptedModel(says("You can return an item within 90 days.")))
     desk.parts.journal._budget = Budget(steps=7)

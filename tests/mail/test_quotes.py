@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.message import FORWARD_MARK
 from mail.quotes import new_text
 
 HISTORIES = [
@@ -48,6 +49,20 @@ def test_answers_between_and_below_quotes_stay():
 )
 def test_forwards_and_a_writers_own_words_stay(text, subject):
     assert "Kept" in new_text(text, subject)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        "-------- Weitergeleitete Nachricht --------",
+        "Début du message réexpédié :",
+        "> Inicio del mensaje reenviado:",
+        "---------- 転送メッセージ ----------",
+    ],
+)
+def test_a_forward_in_any_language_gets_the_mark_that_triage_knows(mark):
+    own, forwarded = new_text(f"Help?\n\n{mark}\nKept").split(FORWARD_MARK)
+    assert own.strip() == "Help?" and forwarded.endswith("Kept")
 
 
 sentences = st.lists(st.from_regex(r"[A-Za-z]{1,8}( [a-z0-9]{1,8}){0,6}[.?]", fullmatch=True), min_size=1)

@@ -1,7 +1,7 @@
 import pytest
 
-from deskhand import Failed, Refused, Transient, Uncertain
-from tests.demo import CANCEL, PETE, REFUND, RETURN, YOLANDA, eml, sent, shop_writes, statuses
+from deskhand import Failed, Refused, ScriptedModel, Transient, Uncertain, tool
+from tests.demo import CANCEL, PETE, REFUND, RETURN, VAGUE, YOLANDA, eml, sent, shop_writes, statuses
 
 
 @pytest.fixture
@@ -35,6 +35,42 @@ def test_two_tickets_asking_for_one_refund_make_one_refund(desk):
     done = [desk.approve(record.proposal, reviewer="ana") for record in records]
     assert [statuses(record)["issue_refund"] for record in done] == ["done", "done"]
     assert len(shop_writes(desk)) == 1 and "already done" in done[1].actions[0].note
+
+
+@pytest.mark.parametrize(
+    ("second", "status", "result"), [(PETE, "done", f"Receipt for {PETE}"), (YOLANDA, "failed", None)]
+)
+def test_done_work_under_one_key_counts_only_for_its_own_customer(
+    open_desk, database_url, second, status, result
+):
+    @tool(key="{plan}")
+    def upgrade(ctx, plan: str):
+        """Move the customer to a plan."""
+        return f"Receipt for {ctx.customer.address}"
+
+    desk = open_desk(
+        ScriptedModel(ScriptedModel.resolve(("upgrade", {"plan": "gold"}))), database_url=database_url
+    )
+    desk.parts.toolkit.tools["upgrade"] = upgrade
+    assert statuses(approve(desk, f"{VAGUE} The gold one.", PETE))["upgrade"] == "done"
+    action = desk.parts.ledger.action(approve(desk, f"{VAGUE} The gold one.", second).actions[0].id)
+    assert (action.status, action.result) == (status, result)
+
+
+@pytest.mark.parametrize(("cents", "edited"), [(None, False), (1400, True)])
+def test_an_action_counts_as_edited_for_its_arguments_and_not_for_the_reply(desk, monkeypatch, cents, edited):
+    record, seen = desk.mail(eml(REFUND, YOLANDA)), []
+    change = (
+        {"args": {record.actions[0].id: {"amount_cents": cents}}}
+        if cents
+        else {"reply": f"{record.reply} Bye."}
+    )
+    revised = desk.edit(record.proposal, reviewer="ana", **change)
+    monkeypatch.setitem(
+        desk.parts.toolkit.tools["issue_refund"].hooks, "check", lambda ctx, **_: seen.append(ctx.edited)
+    )
+    desk.approve(revised.proposal, reviewer="ana")
+    assert revised.proposal != record.proposal and seen == [edited]
 
 
 def test_the_rule_is_checked_again_at_execution(desk):

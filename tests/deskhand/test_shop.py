@@ -126,3 +126,10 @@ def test_an_address_is_found_whole_and_is_neither_order_nor_product(before, stre
     assert spotting.addresses(text) == [f"{street}, {town}"]
     assert set(spotting.order_numbers(text)) <= {"LO-10952"}
     assert not spotting.products(text)
+
+
+@pytest.mark.parametrize("which", ["the duplicate", "the one my husband put in by mistake"])
+def test_an_order_that_is_only_asked_about_is_not_cancelled_in_anothers_place(open_desk, which):
+    text = f"Where is my order LO-10783? We go camping every summer. Please cancel {which}."
+    record = open_desk().chat(text, customer="vpruitt@mailbox.example")
+    assert record.outcome in ("clarify", "handoff")

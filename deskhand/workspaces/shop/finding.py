@@ -15,6 +15,7 @@ EVERYTHING = (
 )
 KEEPING = r"(?i)\bkeep(?:ing)?\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"  # up to the end of what is kept
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
+ANOTHER = "(?:other|another|duplicate) (?:one|order)|the (?:duplicate|one)"
 ONE_OF_THEM = "keep|first|second|one of|either|not|instead of|duplicate"
 
 
@@ -49,14 +50,15 @@ def candidates(work: Work, likely: tuple[str, ...]) -> list[Order]:
     """The customer's orders, narrowed by each clue in turn, the strongest first."""
     text, around = work.request.text, work.request.around
     orders = own_orders(work)
-    for said in filter(None, (work.request.answer, text)):
+    pointing = "\n".join(clause for clause in text.splitlines() if spotting.says(ANOTHER, clause))
+    for said in filter(None, (work.request.answer, pointing or text)):
         orders = best(orders, numbered, said)
         if len(spotting.order_numbers(said)) > 1 and len(orders) > 1 and not work.request.answer:
             return orders
         orders = best(orders, named, said)
         if spotting.says(BOTH, said) and "delivered" not in likely:
             return suiting(orders, likely)
-    if spotting.says("(?:other|another|duplicate) (?:one|order)", text):
+    if pointing:
         around = ()  # what the message named before is just what it does not mean
     elif spotting.says("latest|most recent|newest|last order", work.texts[0]) and not spotting.order_numbers(
         " ".join(around)

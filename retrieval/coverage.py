@@ -12,19 +12,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from retrieval.keywords import codes, term, typed_codes, words
-from retrieval.ranking import ANY_ARTICLE, Match, Ranking, chance
+from retrieval.ranking import Match, Ranking, chance
 
 # A logistic regression; docs/knowledge.md says on what.
-BASE = -2.15
+BASE = -1.25
 WEIGHTS = {
-    "unmet": -7.8,
-    "length": 2.4,  # a long query has more unmet words that do not matter
-    "line": 1.55,  # cosine with the best line
-    "line lead": 4.5,  # over the best line of any other article
-    "chunk lead": 0.3,  # in score, over the next chunk
-    "title": -1.5,  # a matching title lifts the search without saying that the detail is there
-    "codes": 1.5,
-    "no figure": -4.0,
+    "unmet": -4.1,
+    "line": 7.4,  # cosine with the best line
+    "words": 7.0,
+    "codes": 3.5,
+    "no figure": -2.6,
+    # A shared topic or wording lifts the measures above without saying that the detail is there.
+    "article": -4.0,
+    "together": -4.55,
 }
 MET = 0.4  # the likeness at which a word is as likely met as not
 BACKGROUND = 0.55  # what a word counts for when it is said beside the question and not in it
@@ -69,17 +69,9 @@ def judge(ranking: Ranking, passages: Sequence[Match], question: str) -> Coverag
         return Coverage(0.0, None)
     figure = lacking_figure(question, passages)
     unmet = _unmet(ranking, passages, question)
-    best, *rest = ranking.matches
-    line = max(match.measures["line"] for match in passages)
-    rivals = [match for match in rest if match.encoded.chunk.source != best.encoded.chunk.source]
-    measures = {
+    measures = ranking.matches[0].measures | {
         "unmet": math.sqrt(sum(unmet.values())),
-        "length": math.log(min(max(len(ranking.words), 6), 25)),
-        "line": line,
-        "line lead": min(line - max((match.measures["line"] for match in rivals), default=0.3), 0.3),
-        "chunk lead": min(best.score - (rest[0].score if rest else ANY_ARTICLE), 8),
-        "codes": best.measures["codes"],
-        "title": best.measures["title"],
+        "line": max(match.measures["line"] for match in passages),
         "no figure": figure is not None,
     }
     odds = BASE + sum(weight * measures[name] for name, weight in WEIGHTS.items())

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from threading import RLock
@@ -49,6 +49,7 @@ class Database(ABC):
             max_overflow=-1,
             **options,
         )
+        self._writer: AbstractContextManager[object] = nullcontext()
         self._session: ContextVar[Session | None] = ContextVar("session", default=None)
 
     @contextmanager
@@ -68,7 +69,7 @@ class Database(ABC):
     @contextmanager
     def write(self, ticket: str | None = None) -> Iterator[None]:
         """One transaction; an inner one joins it. Those that name one ticket run one after another."""
-        with self.session() as session, session.busy:
+        with self.session() as session, session.busy, self._writer:
             if outermost := not session.writing:
                 session.connection.exec_driver_sql(self.BEGIN)
                 session.writing = True
@@ -102,7 +103,7 @@ class Database(ABC):
 
     def change(self, statement: Executable, values: Mapping[str, Any] | Sequence[Row] | None = None) -> int:
         """Run a statement and count the rows it touched, which is how a compare-and-set learns that it won."""
-        with self.session() as session, session.busy:
+        with self.session() as session, session.busy, self._writer:
             return session.connection.execute(statement, values).rowcount
 
     def scrub(self) -> bool:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from threading import Lock
+from threading import Lock, RLock
 from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
@@ -29,6 +29,7 @@ class Sqlite(Database):
         self._opening = Lock()
         (home / "locks").mkdir(exist_ok=True)
         super().__init__(f"sqlite:///{home / 'desk.db'}", creator=lambda: self._connect("desk.db"))
+        self._writer = RLock()  # SQLite's own wait is a series of sleeps, so our threads queue here
 
     def _connect(self, name: str) -> sqlite3.Connection:
         with self.lock("connect"):  # switching to WAL does not wait for the busy timeout

@@ -60,9 +60,12 @@ class Classifier:
 
     def score(self, text: str, meaning: Vectors) -> Scores:
         runs, values = self.vocabulary.spell(text)
-        sizes = self.ends[runs + 1] - self.ends[runs]
-        held = np.repeat(self.ends[runs + 1] - sizes.cumsum(), sizes) + np.arange(sizes.sum())
-        spelled = np.bincount(self.holders[held], self.values[held] * values.repeat(sizes), len(self.meaning))
+        starts, ends = self.ends[runs], self.ends[runs + 1]
+        spans = [slice(0), *map(slice, starts.tolist(), ends.tolist())]
+        holders, held = (
+            np.concatenate([each[span] for span in spans]) for each in (self.holders, self.values)
+        )
+        spelled = np.bincount(holders, held * values.repeat(ends - starts), len(self.meaning))
         similarity = _similarity(self.meaning @ meaning, spelled.astype(np.float32))
         nearness = np.maximum.reduceat(similarity, self.starts)
         return Scores(_kernel(similarity) @ self.weights, nearness, self.sizes)

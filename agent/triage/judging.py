@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -57,21 +57,20 @@ class Judge:
         return body_and_footer(text)
 
     def clause(self, text: str) -> Clause:
-        read_as = self._read_as(text)
-        scores = self._by_role.score(read_as, meaning := self._embed(read_as))
-        return Clause(
-            text,
-            read_as,
-            meaning,
-            self._names(text),
-            self._by_name(scores.fit),
-            self._by_name(scores.nearness),
-        )
+        return self.closely(self._unjudged(text))
+
+    def closely(self, clause: Clause) -> Clause:
+        """The full judgement of a clause that may only have been skimmed."""
+        if clause.meaning is not None:
+            return clause
+        scores = self._by_role.score(clause.read_as, meaning := self._embed(clause.read_as))
+        fit, nearness = self._by_name(scores.fit), self._by_name(scores.nearness)
+        return replace(clause, meaning=meaning, fit=fit, nearness=nearness)
 
     def skim(self, text: str) -> Clause:
         """A rough judgement at a twentieth of the cost."""
-        read_as = self._read_as(text)
-        return Clause(text, read_as, None, self._names(text), self._by_name(self._by_role.skim(read_as)), {})
+        clause = self._unjudged(text)
+        return replace(clause, fit=self._by_name(self._by_role.skim(clause.read_as)))
 
     def together(self, parts: list[Clause]) -> Clause:
         return parts[0] if len(parts) == 1 else self.clause(" ".join(part.text for part in parts))
@@ -122,10 +121,9 @@ class Judge:
     def _by_name(self, scores: Vectors) -> dict[str, float]:
         return dict(zip(self._by_role.labels, scores.tolist(), strict=True))
 
-    def _names(self, text: str) -> dict[str, set[str]]:
-        return {
-            word: {name[0].lower() for name in pattern.finditer(text)} for word, pattern in self._stand_ins
-        }
+    def _unjudged(self, text: str) -> Clause:
+        names = {word: {name[0].lower() for name in each.finditer(text)} for word, each in self._stand_ins}
+        return Clause(text, self._read_as(text), None, names, {}, {})
 
     def _read_as(self, text: str) -> str:
         """With stand-ins for names, and each typo put right that is one slip from a word of the examples."""

@@ -59,15 +59,13 @@ def _judged(
 ) -> list[list[Clause]]:
     """Subject, body and footer. In a plain question, what is plain at a glance is not embedded."""
     title, body, footer = ([judge.skim(text) for text in part] for part in (heading, pieces, small_print))
-    title, footer = ([c if _ordinary(c) else judge.clause(c.text) for c in part] for part in (title, footer))
-    body = [c if _ordinary(c) and c.share(*ORDINARY) >= HINT else judge.clause(c.text) for c in body]
+    title, footer = ([c if _ordinary(c) else judge.closely(c) for c in part] for part in (title, footer))
+    body = [c if _ordinary(c) and c.share(*ORDINARY) >= HINT else judge.closely(c) for c in body]
     if any(c.worded_as_asking for c in body) and all(
         c.role in ORDINARY or c.share(c.role) < HINT for c in title + body
     ):
         return [title, body, footer]
-    return [[judge.clause(c.text) if c.meaning is None else c for c in part] for part in (title, body)] + [
-        footer
-    ]
+    return [list(map(judge.closely, title)), list(map(judge.closely, body)), footer]
 
 
 def _ordinary(clause: Clause) -> bool:

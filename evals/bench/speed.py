@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from agent.model.scripted import ScriptedModel
 from deskhand.desk import Desk
+from evals import cases
 from evals.bench import browser, filling
 from evals.bench.stage import Stage, set_up
 from evals.bench.timing import Figure, command, seconds
@@ -93,6 +94,8 @@ def _api(desk: Desk, mails: _Mails, random: Random) -> Iterator[Figure]:
         taken = seconds(desk.mail, [mails.next(kind) for _ in range(SAMPLE)])
         yield Figure(f"API: a {kind} mail, no model", median(taken) * 1e3, "ms")
     yield Figure("API: approve and carry out", median(_clear(desk)) * 1e3, "ms")
+    written = [case.mail(desk.config.address) for case in cases.load_frozen(desk.parts.workspace, None)]
+    yield Figure("API: one of the demo's cases, no model", median(seconds(desk.mail, written)) * 1e3, "ms")
     for what, raw in filling.outsized(random).items():
         yield Figure(f"API: {what}", seconds(desk.mail, [raw])[0], "s", 2)
     _clear(desk)

@@ -70,7 +70,8 @@ class Settings(BaseSettings):
     @classmethod
     def load(cls, **overrides: Any) -> Self:
         """Read the settings; a bad one is a SetupError that names its variable."""
-        cls._refuse_misspelt(overrides)
+        cls._refuse_unknown(overrides)
+        cls._refuse_misspelt()
         try:
             return cls(**overrides)
         except ValidationError as error:
@@ -79,15 +80,20 @@ class Settings(BaseSettings):
             raise SetupError(f"{name} is wrong: {problem['msg'].removeprefix('Value error, ')}") from None
 
     @classmethod
-    def _refuse_misspelt(cls, keywords: Iterable[str]) -> None:
-        """DESKHAND_SHADDOW would run live. A variable that is like no setting may be a toolkit's own."""
+    def _refuse_unknown(cls, keywords: Iterable[str]) -> None:
         if unknown := sorted(set(keywords) - set(cls.model_fields)):
             raise SetupError(f"There is no setting `{unknown[0]}`. docs/settings.md lists them.")
+
+    @classmethod
+    def _refuse_misspelt(cls) -> None:
+        """DESKHAND_SHADDOW would run live. A variable that is like no setting may be a toolkit's own."""
         own = [name for name, field in cls.model_fields.items() if not field.validation_alias]
         file = cast(str | None, cls.model_config["env_file"])
         for variable in (*os.environ, *(dotenv_values(file) if file else ())):
             prefix, _, name = variable.lower().partition("_")
-            if prefix == "deskhand" and name not in cls.model_fields:
+            if prefix == "deskhand" and name not in own:
+                if name in cls.model_fields:
+                    raise SetupError(f"There is no setting {variable}. Did you mean {name.upper()}?")
                 for meant in get_close_matches(name, own, n=1, cutoff=0.8):
                     raise SetupError(
                         f"There is no setting {variable}. Did you mean DESKHAND_{meant.upper()}?"
@@ -96,6 +102,7 @@ class Settings(BaseSettings):
     @classmethod
     def isolated(cls, **values: Any) -> Self:
         """Defaults plus `values`, with nothing from the environment: what rehearsals run on."""
+        cls._refuse_unknown(values)
         return cls.model_validate(cls.model_construct().model_dump() | values)
 
 

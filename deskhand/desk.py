@@ -134,12 +134,12 @@ class Desk:
         with self.parts.store.db.session():
             return self._work(self.intake.take_mail(raw, source), source, on_step)
 
-    def run(self, paths: Sequence[Path]) -> Iterator[TurnRecord]:
+    def run(self, paths: str | Path | Sequence[str | Path]) -> Iterator[TurnRecord]:
         """Work .eml files, mbox files and folders of them, in sorted order."""
         from deskhand.running.batch import AT_ONCE, work_in_order
         from mail.files import read_paths
 
-        mails = read_paths(paths)
+        mails = read_paths([paths] if isinstance(paths, str | Path) else paths)
         self.runner.prepare()
         threads = min(AT_ONCE, self.parts.settings.model_concurrency)
         yield from work_in_order(mails, self.intake, self._work, threads)

@@ -69,6 +69,7 @@ class Privacy:
                     with store.db.lock(ticket):  # waits for a turn that is running
                         erased.update(self._delete(ticket))
                 erased["rules"] = self._delete_rules(address)
+                self._rows.forget_restored(address)
                 for other in self._rows.mentioning(address):
                     if self._redact(other, address):
                         erased["mentions elsewhere"] += 1

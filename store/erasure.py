@@ -135,6 +135,9 @@ class Erasure:
         """That their filed mail was once restored must outlive the ticket that shows it."""
         self.bury("restored", [_digest(sender)])
 
+    def forget_restored(self, sender: str) -> None:
+        self.unbury([_digest(sender)])
+
     def was_restored(self, sender: str) -> bool:
         return self.is_buried(_digest(sender))
 

@@ -70,7 +70,7 @@ def of_turn(parts: Parts, turn: Turn, entry: Entry | None = None, source: str | 
     proposal, findings = parts.ledger.latest(turn.id), turn.findings
     spent = findings.spent if findings else Spent()
     waiting = proposal is not None and proposal.status == "proposed"
-    replies = proposal is not None and turn.outcome not in ("file", "handoff")
+    replies = proposal is not None and proposal.status != "void" and turn.outcome not in ("file", "handoff")
     notice = None
     if message.channel == "chat" and (waiting or turn.outcome == "handoff"):
         voice = parts.workspace.config.voice

@@ -3,12 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from email.parser import BytesHeaderParser
+from email.utils import parseaddr
 
-from core.message import Message
 from deskhand.reading.records import TurnRecord
 from deskhand.running.intake import Intake
 
 AT_ONCE = 3
+HEAD = 64_000  # bytes
 
 
 def work_in_order(
@@ -17,16 +19,14 @@ def work_in_order(
     """`work` takes an entry and its source. Records come in the order of the mails."""
     in_hand: deque[Future[TurnRecord]] = deque()
     senders: deque[str] = deque(maxlen=2 * threads)
-
-    def wait_for_earlier(message: Message) -> None:
-        """What may bear on a mail in hand goes on its ticket only once that one has come to rest."""
-        if message.references or message.kind == "bounce" or message.sender in senders:
-            wait(in_hand)
-        senders.append(message.sender)
-
     with ThreadPoolExecutor(threads, thread_name_prefix="ticket") as pool:
         for source, raw in mails:
-            in_hand.append(pool.submit(work, intake.take_mail(raw, source, wait_for_earlier), source))
+            head = BytesHeaderParser().parsebytes(raw[:HEAD])
+            sender = parseaddr(str(head["From"]))[1].lower()
+            if sender in senders or "In-Reply-To" in head or "References" in head:
+                wait(in_hand)  # it may bear on one of them
+            senders.append(sender)
+            in_hand.append(pool.submit(work, intake.take_mail(raw, source), source))
             while in_hand and (in_hand[0].done() or len(in_hand) == 2 * threads):
                 yield in_hand.popleft().result()
         while in_hand:

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Callable
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from mail.mailbox import Folder
 
 log = logging.getLogger(__name__)
-OnParsed = Callable[[Message], None]
 BOUNCES_WITHIN = timedelta(days=6)  # servers give up on a mail after five
 
 
@@ -65,11 +63,11 @@ class Intake:
                 store.marks.set(f"cursor {folder}", cursor)
         return found
 
-    def take_mail(self, raw: bytes, source: str | None = None, parsed: OnParsed | None = None) -> int:
+    def take_mail(self, raw: bytes, source: str | None = None) -> int:
         from mail.parse import fingerprint
 
         entry = self._store.entries.receive(raw, fingerprint(raw), "file", source=source)
-        self.sort(parsed)
+        self.sort()
         return entry
 
     def take_chat(self, text: str, customer: str, ticket: str | None, *, verified: bool = True) -> int:
@@ -81,8 +79,8 @@ class Intake:
             self._store.tickets.wake(ticket)
         return entry
 
-    def sort(self, parsed: OnParsed | None = None) -> None:
-        """Parse stored mail in the order that it came, show it to `parsed`, and put each on its ticket."""
+    def sort(self) -> None:
+        """Parse stored mail in the order that it came, and put each on its ticket."""
         from mail.parse import parse
 
         with self._store.db.lock("intake"):
@@ -92,8 +90,6 @@ class Intake:
                 else:
                     raw = self._store.entries.raw(waiting["id"])
                     message = parse(raw, trusted_receiver=self._parts.settings.trusted_receiver)
-                if parsed:
-                    parsed(message)
                 self._place(waiting["id"], waiting["origin"], message)
 
     def _place(self, entry: int, origin: Origin, message: Message) -> None:

@@ -27,6 +27,14 @@ def test_a_variable_that_is_like_no_setting_is_left_to_the_toolkit(monkeypatch):
 def test_an_unknown_keyword_is_refused(tmp_path):
     with pytest.raises(SetupError, match="no setting `colour`"):
         Desk(home=tmp_path, colour="green")
+    with pytest.raises(SetupError, match="no setting `shaddow`"):
+        Settings.isolated(shaddow=True)
+
+
+def test_another_products_variable_takes_no_prefix(monkeypatch):
+    monkeypatch.setenv("DESKHAND_OPENAI_API_KEY", "key")
+    with pytest.raises(SetupError, match=r"Did you mean OPENAI_API_KEY\?"):
+        Settings.load()
 
 
 def test_keywords_beside_settings_are_refused_and_not_ignored(tmp_path):

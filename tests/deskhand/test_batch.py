@@ -61,3 +61,8 @@ def test_two_mails_asking_for_one_refund_are_worked_in_turn_and_make_one_refund(
     done = [desk.approve(record.proposal, reviewer="ana") for record in records]
     assert [statuses(record)["issue_refund"] for record in done] == ["done", "done"]
     assert len(shop_writes(desk)) == 1
+
+
+def test_one_path_needs_no_list(open_desk, tmp_path):
+    (file := tmp_path / "one.eml").write_bytes(eml(QUESTION))
+    assert [record.source for record in open_desk().run(str(file))] == [str(file)]

@@ -55,6 +55,7 @@ def test_a_newer_request_voids_the_proposal_and_the_next_turn_takes_up_both(desk
     first = desk.mail(mail := eml(CANCEL, PETE))
     second = desk.mail(eml(QUESTION, PETE, answering=mail))
     assert second.ticket == first.ticket and "cancel_order" in statuses(second) and "30 days" in second.reply
+    assert desk.record(first.turn).reply is None
     with pytest.raises(Refused, match="newer message"):
         desk.approve(first.proposal, reviewer="ana")
 

@@ -181,6 +181,8 @@ def test_a_sender_whose_filing_was_undone_is_not_filed_after_that_ticket_is_purg
     assert desk.privacy.purge() == 2
     assert "once restored this sender's" in away(PETE).reason
     assert away(YOLANDA).outcome == "file"
+    desk.privacy.erase(PETE)
+    assert not desk.parts.store.erasure.was_restored(PETE)
 
 
 @pytest.mark.parametrize("address", ["", "%", "Pete <pete@example.com>", "a@b.example, c@d.example"])

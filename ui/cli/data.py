@@ -35,7 +35,7 @@ def erase(address: Address, json: Json = False) -> None:
 
 @app.command()
 def purge() -> None:
-    """Delete the closed tickets that are past retention. A worker does this daily."""
+    """Delete the finished and abandoned tickets that are past retention. A worker does this daily."""
     with open_desk() as desk:
         print(f"Tickets past retention, now deleted: {desk.privacy.purge()}.")
 

@@ -7,7 +7,7 @@ _ABBREVIATION = re.compile(r"mrs?|ms|dr|prof|jr|sr|st|mt|apt|ste|dept|vs|approx|
 _BEFORE_A_FIGURE = re.compile(r"no|nr|ref|ext|fig|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec")
 # These end a sentence only if a capital follows: "2 lb. each", "9 a.m. on Monday".
 _BEFORE_LOWER_CASE = re.compile(r"etc|[ap]\.m|oz|lbs?|ft|min|max|hrs?|inc|ltd|ave|blvd|rd|ln|ct")
-_LIST_MARKER = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s+")
+_LIST_MARKER = re.compile(r"(?:[-*•]|\d{1,2}[.)]|\(?[a-h]\))\s+")
 _CLOSERS = "\"')]”’*_"
 _WRAPPED_AT = 55  # mail programs wrap near 72 columns, so a much shorter line was ended by its writer
 

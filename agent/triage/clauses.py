@@ -58,9 +58,8 @@ def _signs(sentences: list[str], at: int, text: str) -> bool:
         return True
     if len(line) > 60 or not _NAME.fullmatch(line) or before.endswith(":"):
         return False
-    return f"\n\n{line}\n" in f"{text}\n" and (
-        at + 1 == len(sentences) or len(sentences[at + 1].split()) <= 8
-    )
+    following = "".join(sentences[at + 1 : at + 2])
+    return f"\n\n{line}\n" in f"{text}\n" and (len(following.split()) <= 8 or " | " in following)
 
 
 def _speaks(line: str) -> bool:

@@ -1,7 +1,11 @@
 """When one request makes another needless: what arrived broken need not also be sent back."""
 
+import re
+
 from agent.triage.judging import Judge
 from agent.triage.roles import ASKS, HINT, LEAD, Clause, Doubt, Groups, firm
+
+_POINTS_BACK = re.compile(r"(?i)\b(?:it|them|that one|those)\b")
 
 
 def covers(role: str, other: str, judge: Judge) -> bool:
@@ -53,11 +57,14 @@ def _bare(role: str, judge: Judge) -> bool:
 
 
 def _with_its_subject(clauses: list[Clause], body: list[Clause]) -> list[Clause]:
-    """In "The hat is fine, but it has to go back", the request is about what the clause before it names."""
+    """In "The hat is fine. Still, it has to go back", the request is about what was named just before it."""
     first = next((at for at, clause in enumerate(body) if clause in clauses), 0)
-    if first and not _names(clauses) and not body[first - 1].text.endswith((".", "!", "?")):
+    if not first or _names(clauses):
+        return clauses
+    if not body[first - 1].text.endswith((".", "!", "?")):
         return [body[first - 1], *clauses]
-    return clauses
+    named = [clause for clause in body[max(first - 2, 0) : first] if _names([clause])]
+    return named[-1:] + clauses if _POINTS_BACK.search(body[first].text) else clauses
 
 
 def _same_thing(covered: list[Clause], covering: list[Clause], role: str) -> bool:

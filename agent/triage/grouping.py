@@ -104,6 +104,8 @@ def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) ->
     if not clause.worded_as_asking:
         if clause.role in found and fit >= PROBABLE:
             found[topic].append(clause)
+        elif _another_matter(clause, found, judge):
+            raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
     elif clause.role in ("followup", "thanks") or (clause.role == "background" and not question_mark):
         return
     elif near := [role for role in found if clause.share(role) >= max(fit - LEAD / 2, LEAD)]:
@@ -118,6 +120,15 @@ def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) ->
         if joined.topic not in found or (fit >= HINT and joined.lead(joined.topic) < LEAD):
             raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
         found[joined.topic].append(clause)
+
+
+def _another_matter(clause: Clause, found: Groups, judge: Judge) -> bool:
+    """A statement that leans clearly to a request of its own, about something that no other request names."""
+    topic = clause.topic
+    if topic == ASKS_A_QUESTION or clause.share(topic) < PROBABLE or clause.lead(topic) < 2 * LEAD:
+        return False
+    related = any(covers(role, topic, judge) or covers(topic, role, judge) for role in found)
+    return any(clause.names.values()) and not related and found.keys() != {ASKS_A_QUESTION}
 
 
 def _drop_remark(role: str, found: Groups, judge: Judge) -> None:

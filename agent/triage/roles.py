@@ -40,7 +40,7 @@ _ASKING = re.compile(
     r"\?|^(?:(?:and|also|so|but),? )?(?:how|what'?s?|where'?s?|when (?:is|do|does|will|can)|which|why|can|could|would"
     r"|do you|does|is (?:it|there)|are (?:you|there)|want|need)\b"
     r"|\b(?:please|pls|plz|kindly|wonder\w*|curious|hoping|tell me|let me know|(?:if|whether) you (?:could|would|can)"
-    r"|(?:I'd|we'd|would)(?: \w+)? (?:like|love|appreciate)|(?:I|we)(?: just)? (?:want|need|wish))\b",
+    r"|(?:I'?d|we'd|would)(?: \w+)? (?:like|love|appreciate)|(?:I|we)(?: just)? (?:want|need|wish))\b",
     re.IGNORECASE,
 )
 FORBIDDING = re.compile(

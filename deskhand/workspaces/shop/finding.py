@@ -13,8 +13,9 @@ RECENT_DAYS = 45
 EVERYTHING = (
     "everything(?! else)|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
 )
-KEEPING = r"(?i)\bkeep(?:ing)?\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"  # up to the end of what is kept
+KEEPING = r"(?i)\b(?:keep(?:ing)?|(?:hang|hold)(?:ing)? on ?to)\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
+BOUGHT = "order(?:ed|s)?|bought|purchased?|parcel|package|delivery|shipment|tracking"
 ANOTHER = "(?:other|another|duplicate) (?:one|order)|the (?:duplicate|one)"
 ONE_OF_THEM = "keep|first|second|one of|either|not|instead of|duplicate"
 
@@ -81,9 +82,7 @@ def own_orders(work: Work) -> list[Order]:
     """The customer's orders, provided that what the message names agrees with them."""
     text = work.request.text
     numbers = next(filter(None, map(spotting.order_numbers, work.texts)), [])
-    if not (
-        work.customer.known or numbers or spotting.says("my|our|order(?:ed)?|bought", work.request.context)
-    ):
+    if not (work.customer.known or numbers or spotting.says(BOUGHT, work.request.context)):
         work.unsure("A stranger who mentions no order may only be asking about the rules.")
     orders: list[Order] = work.read(list_orders)
     for number in sorted(set(numbers) - {order.id for order in orders}):
@@ -142,7 +141,10 @@ def units_affected(work: Work, item: Item) -> int:
     options = {str(n): f"{n} of {item.quantity}" for n in range(1, item.quantity + 1)}
     if work.request.answer and work.request.answer.strip(" .") in options:
         return int(work.request.answer.strip(" ."))
-    vague = spotting.says("some of|not all", work.request.context) and not work.request.answer
+    vague = (
+        spotting.says("some of|a few|several|not (?:\\w+ )?all", work.request.context)
+        and not work.request.answer
+    )
     if (
         item.quantity > 1
         and not vague

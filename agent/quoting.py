@@ -17,7 +17,7 @@ MOST_CHARACTERS, MOST_ARTICLES, MOST_QUESTIONS = 1100, 2, 4
 AMPLE = 1000  # characters, past which only a best passage is quoted
 PER_REQUEST = 280  # of those, left for each other request's answer
 LONGEST_MESSAGE = 20_000
-BACKGROUND_WORDS = 25  # of the sentences around a question: "I own X" often holds what "Is it covered?" lacks
+BACKGROUND_WORDS = 40  # of the sentences around a question: "I own X" often holds what "Is it covered?" lacks
 COVERED, SURE = 0.7, 0.85
 RELATED = 0.55  # below this share of its words met, a passage is on another matter than the question
 

@@ -41,6 +41,8 @@ def fold_covered(body: list[Clause], found: Groups, judge: Judge) -> None:
         fitting = (r for r in found if covers(r, covered, judge) and _same_thing(clauses, found[r], r))
         if not (role := next(fitting, None)):
             continue
+        if not _bare(covered, judge) and _names_its_own(covered, found[covered], found[role]):
+            raise Doubt(f"The floor is unsure whether this is a request too: “{found[covered][0].text}”")
         # A passing remark does not overrule a plain request unless the two, read together, bear it out.
         if not firm(role, found[role]) and not _bears_out(judge.together(found[role] + found[covered]), role):
             raise Doubt(f"This may change what is asked: “{found[role][0].text}”")
@@ -57,14 +59,20 @@ def _bare(role: str, judge: Judge) -> bool:
 
 
 def _with_its_subject(clauses: list[Clause], body: list[Clause]) -> list[Clause]:
-    """In "The hat is fine. Still, it has to go back", the request is about what was named just before it."""
+    """In "The hat is fine. Still, it has to go back", the request is about what was last named."""
     first = next((at for at, clause in enumerate(body) if clause in clauses), 0)
     if not first or _names(clauses):
         return clauses
     if not body[first - 1].text.endswith((".", "!", "?")):
         return [body[first - 1], *clauses]
-    named = [clause for clause in body[max(first - 2, 0) : first] if _names([clause])]
+    named = [clause for clause in body[:first] if _names([clause])]
     return named[-1:] + clauses if _POINTS_BACK.search(body[first].text) else clauses
+
+
+def _names_its_own(role: str, covered: list[Clause], covering: list[Clause]) -> bool:
+    """A command that names a record, beside a report that names only a thing, may be on another matter."""
+    mine, theirs = _names([clause for clause in covered if clause.commands(role)]), _names(covering)
+    return bool(mine and theirs and not mine.keys() & theirs.keys())
 
 
 def _same_thing(covered: list[Clause], covering: list[Clause], role: str) -> bool:

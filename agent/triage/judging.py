@@ -18,7 +18,7 @@ from core.request import Topics
 from retrieval.embed import MAX_CHARACTERS, Embedder, Vectors
 from retrieval.rewriting import one_slip_from
 
-MOST_ROLE_EXAMPLES = 2500  # of the workspace's, so that they do not drown the general ones
+MOST_ROLE_EXAMPLES = 3000  # of the workspace's, so that they do not drown the general ones
 LOWEST_CUTOFF = 0.3  # examples that are all alike and never wrong say nothing of a text unlike them
 
 

@@ -98,7 +98,7 @@ class Clause:
     def commands(self, role: str) -> bool:
         """Whether it gives the label's own word as a command: "please cancel the second one"."""
         return bool(
-            re.search(rf"(?i)(?:^|\b(?:please|pls|just|so|you) ){re.escape(verb(role))} \w", self.read_as)
+            re.search(rf"(?i)(?:^|\b(?:please|pls|just|so|and|you) ){re.escape(verb(role))} \w", self.read_as)
         )
 
     def lead(self, role: str, *, over_requests_only: bool = False) -> float:

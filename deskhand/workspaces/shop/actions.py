@@ -208,7 +208,10 @@ def can_refund(ctx: ToolContext, order_id: OrderId, amount_cents: Cents, units: 
     order = own_order(ctx, order_id)
     due = order.total_cents - order.refunded_cents
     if due <= 0:
-        raise RuleBroken(f"Order {order_id} has already been refunded in full.", article="refund-timing")
+        paid = dollars(order.refunded_cents)
+        raise RuleBroken(
+            f"Order {order_id} has already been refunded in full: {paid}.", article="refund-timing"
+        )
     if order.status == "lost":
         found = {"which": "lost", "what": "the lost parcel", "after": "", "article": "lost-parcels"}
     elif order.delivered_days_ago is None or not units:

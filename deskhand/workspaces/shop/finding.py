@@ -14,6 +14,7 @@ EVERYTHING = (
     "everything(?! else)|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
 )
 KEEPING = r"(?i)\b(?:keep(?:ing)?|(?:hang|hold)(?:ing)? on ?to)\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"
+KEPT = r"(?i)(?<![^.,;\n])[^.,;\n]* (?:keepers?|stays?|staying)\b"
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
 BOUGHT = "order(?:ed|s)?|bought|purchased?|parcel|package|delivery|shipment|tracking"
 ANOTHER = "(?:other|another|duplicate) (?:one|order)|the (?:duplicate|one)"
@@ -32,19 +33,25 @@ def find_orders(work: Work, *, likely: tuple[str, ...]) -> list[Order]:
         listed = len(spotting.order_numbers(text)) == len(orders)
         if listed or (len(orders) == 2 and spotting.says(BOTH, text)):
             return orders
-    return [choose_order(work, orders)]
+    return [choose_order(work, orders, likely)]
 
 
 def find_order(work: Work, *, likely: tuple[str, ...]) -> Order:
-    return choose_order(work, candidates(work, likely))
+    return choose_order(work, candidates(work, likely), likely)
 
 
-def choose_order(work: Work, orders: list[Order]) -> Order:
+def choose_order(work: Work, orders: list[Order], likely: tuple[str, ...]) -> Order:
     options = {
         order.id: f"{order.id}, placed {ago(order.placed_days_ago)}: {contents(order)}" for order in orders
     }
     chosen = work.choose("order", options, ask="Which order do you mean?")
-    return next(order for order in orders if order.id == chosen)
+    order = next(order for order in orders if order.id == chosen)
+    if order.status not in likely and not work.request.answer and not numbered(work.request.text, order):
+        suited = (other for other in work.read(list_orders) if other.status in likely)
+        own = {item.sku for item in order.items}
+        if any(item.sku not in own for other in suited for item in named(work.request.context, other)):
+            work.unsure(f"Order {order.id} is {order.status}, but the message also names another.")
+    return order
 
 
 def candidates(work: Work, likely: tuple[str, ...]) -> list[Order]:
@@ -112,7 +119,7 @@ def find_items(work: Work, order: Order) -> list[Item]:
         wanted, *excepted = re.split(
             r"(?i)\b(?:except|apart from|other than|(?<=all )but|(?<=everything )but)\b", text
         )
-        found = named(re.sub(KEEPING, "", wanted), order)
+        found = named(re.sub(KEPT, "", re.sub(KEEPING, "", wanted)), order)
         if own and not found and (excepted or spotting.says(EVERYTHING, wanted)):
             kept = named(" ".join(excepted), order)
             if bool(kept) == bool(excepted) and len(kept) < len(order.items):

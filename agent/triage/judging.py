@@ -19,6 +19,7 @@ from retrieval.embed import MAX_CHARACTERS, Embedder, Vectors
 from retrieval.rewriting import one_slip_from
 
 MOST_ROLE_EXAMPLES = 3000  # of the workspace's, so that they do not drown the general ones
+COMMONER = 20  # examples hold typos too, but far more seldom than the word that was meant
 LOWEST_CUTOFF = 0.3  # examples that are all alike and never wrong say nothing of a text unlike them
 
 
@@ -130,13 +131,10 @@ class Judge:
 
         def meant(typed: re.Match[str]) -> str:
             word, known = typed[0].lower(), self._words
-            if (
-                word in known
-                or word in self.embedder.vocabulary
-                or word.removesuffix("s") in self.embedder.vocabulary
-            ):
+            if known[word] > 5 or not self.embedder.vocabulary.isdisjoint((word, word.removesuffix("s"))):
                 return typed[0]
-            return max(sorted(known.keys() & one_slip_from(word)), key=known.__getitem__, default=typed[0])
+            near = max(sorted(known.keys() & one_slip_from(word)), key=known.__getitem__, default=word)
+            return near if known[near] > COMMONER * known[word] else typed[0]
 
         return re.sub(r"(?:\b[a-z]|^[A-Z])[a-z]{4,15}\b", meant, self._unnamed(text))
 

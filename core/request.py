@@ -28,6 +28,7 @@ class Topics(BaseModel, frozen=True, extra="forbid"):
 class Request(BaseModel, frozen=True):
     text: str  # the sentences that carry the request
     context: str  # the subject and the whole message
+    subject: str = ""
     around: tuple[str, ...] = ()  # what else may bear on it, nearest first: no other request or signature
     topic: str  # a label; with the route "procedure", the procedure's name
     route: Route  # "open": the floor is unsure, so it is for a model or a person

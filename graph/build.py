@@ -49,7 +49,7 @@ def build_graph(
         return run
 
     def add(node: Node, then: str | Callable[[State], str], *, budgeted: bool = True) -> None:
-        """`then` is the next node, or a router. Any node can hand off instead."""
+        """`then` is the next node, or a router whose return type lists them. Any node can hand off instead."""
 
         def route(state: State) -> str:
             return "handoff" if state.handoff else then if isinstance(then, str) else then(state)

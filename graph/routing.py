@@ -29,6 +29,7 @@ def after_next_request(state: State) -> Literal["procedure", "retrieve", "think"
 
 
 def after_floor(state: State) -> Literal["next_request", "ground"]:
+    """The floor is what needs no model: `procedure` and `retrieve`."""
     return "next_request" if state.requests else "ground"
 
 

@@ -53,7 +53,7 @@ _FRAMING = frozenset(
     normally offer option options policy problem query take takes trouble use usually way work works""".split()
 )
 _ANNOUNCED = re.compile(
-    r"(?i)\b(?:error|fault|part)(?:\W+(?:code|number|no|message|id|is|was))*\W+([\w-]*\d\w*)"
+    r"(?i)\b(?:error|fault|part)(?:\W{1,5}(?:code|number|no|message|id|is|was)){0,4}\W{1,5}([\w-]{0,30}\d\w*)"
 )
 
 

@@ -90,7 +90,7 @@ class Database(ABC):
                 session.writing = not outermost
 
     def rows(self, statement: Executable, values: Mapping[str, Any] | None = None) -> list[Row]:
-        with self.session() as session, session.busy:
+        with self.session() as session, session.busy, self._writer if statement.is_dml else nullcontext():
             result = session.connection.execute(statement, values)
             names = tuple(result.keys())
             return [dict(zip(names, row, strict=True)) for row in result.all()]

@@ -57,8 +57,7 @@ class Entries:
 
     def take_unsorted(self) -> Row | None:
         """The oldest mail that is on no ticket yet, with this attempt at it already counted."""
-        with self._db.write():
-            return self._db.row(_TAKE_UNSORTED)
+        return self._db.row(_TAKE_UNSORTED)
 
     def attach(self, entry: int, ticket: str, message: Message, author: Author, *, disturbs: bool) -> None:
         self._db.change(_SET, {"entry": entry, **_parsed(ticket, message, author), "disturbs": disturbs})

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, case, exists, extract, func, select
+from sqlalchemy import ColumnElement, Select, Text, case, cast, exists, extract, func, select
 
 from store.database import Database, Row
 from store.tables import entries, proposals, tickets, turns
@@ -87,8 +87,10 @@ class Statistics:
         return counts, float(sum(middle) / len(middle)) if middle else None
 
     def unanswered(self, limit: int) -> list[Row]:
-        """The newest messages that the help centre did not cover, whatever became of a model's try at them."""
-        uncovered = turns.c.findings["catches"].as_string().contains('"coverage"')
+        """The newest handoffs that the help centre did not cover, even if a model failed on them after."""
+        uncovered = cast(turns.c.findings, Text).contains(
+            '"guard":"coverage"'
+        )  # PostgreSQL's -> fails on a NUL
         return self._db.rows(
             select(turns.c.ticket, func.substr(entries.c.text, 1, 400).label("text"))
             .select_from(_STANDING)

@@ -125,11 +125,10 @@ class Thinking:
     def _offered(self, request: Request, findings: Findings) -> tuple[list[Tool], list[Tool]]:
         """The read and the write tools. Offered a look-up that is already in its evidence, a model loops on it."""
         fetched = {step.call.tool for step in findings.steps if step.evidence and not step.call.args}
-        own = [t for t in self._tools.values() if t.name not in fetched and t is not search_help_centre]
-        reads = self._nearest([tool for tool in own if tool.risk == "read"], request)
-        return [*reads, search_help_centre], self._nearest(
-            [tool for tool in own if tool.risk != "read"], request
-        )
+        own = [tool for tool in self._tools.values() if tool is not search_help_centre]
+        reads = [tool for tool in own if tool.risk == "read" and tool.name not in fetched]
+        writes = [tool for tool in own if tool.risk != "read"]
+        return [*self._nearest(reads, request), search_help_centre], self._nearest(writes, request)
 
     def _nearest(self, tools: list[Tool], request: Request) -> list[Tool]:
         """The few tools nearest to the message, in the order of their declaration."""

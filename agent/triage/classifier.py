@@ -18,9 +18,9 @@ MEANING_SHARE = 0.6  # of the similarity of two texts; spelling makes up the res
 SHARPNESS = 2.0
 RIDGE = 0.1
 SPELLING_RIDGE = 0.5
-RIVAL_SHARE = 0.35  # of the second label's fit, which is taken off the first's
-CROWDING = 0.12  # also taken off, for each e-fold by which the label has more examples than the median one
-HALF_FAMILIAR = 0.45  # the nearness at which confidence is halved
+RIVAL_SHARE = 0.3  # of the second label's fit, which is taken off the first's
+CROWDING = 0.17  # also taken off, for each e-fold by which the label has more examples than the median one
+HALF_FAMILIAR = 0.35  # the nearness at which confidence is halved
 BLOCK = 512  # rows of the kernel worked out at a time
 
 

@@ -123,7 +123,7 @@ def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) ->
 
 
 def _another_matter(clause: Clause, found: Groups, judge: Judge) -> bool:
-    """A statement that leans clearly to a request of its own, about something that no other request names."""
+    """A statement that leans clearly to a request of its own, and names a record or a thing."""
     topic = clause.topic
     if topic == ASKS_A_QUESTION or clause.share(topic) < PROBABLE or clause.lead(topic) < 2 * LEAD:
         return False
@@ -147,7 +147,7 @@ def _drop_remark(role: str, found: Groups, judge: Judge) -> None:
 def _forbids_its_verb(clause: Clause) -> bool:
     """An embedding hardly tells "do not cancel" from "do cancel", so the grammar is checked too."""
     if re.search(rf"(?i)\bnot {re.escape(verb(clause.topic).rstrip('e'))}\w?ing\b", clause.text):
-        return len(clause.text.split()) <= 8
+        return len(clause.text.split()) <= 8 and not clause.worded_as_asking
     forbids = FORBIDDING.search(clause.text)
     words = re.findall(r"\w+", clause.text[forbids.end() :].lower()) if forbids else []
     # In a longer clause, what follows the refusal is often the real request.
@@ -156,9 +156,11 @@ def _forbids_its_verb(clause: Clause) -> bool:
 
 def _turns_down(clause: Clause, refusal: bool, found: Groups, judge: Judge) -> bool:
     role = clause.topic
-    if role not in found or role == ASKS_A_QUESTION or not (forbids := FORBIDDING.search(clause.text)):
+    if role not in found or role == ASKS_A_QUESTION:
         return False
     if refusal:  # if it names a thing, it may well be another than the one asked about
         return not any(clause.names.values()) or any(c.names == clause.names for c in found[role])
+    if not (forbids := FORBIDDING.search(clause.text)):
+        return False
     own_verb = verb(role) in clause.text[forbids.end() :].lower().split()[:3]
     return clause in found[role] and (own_verb or role not in judge.asked_by_forbidding)

@@ -108,6 +108,13 @@ class Judge:
         return Counter(re.findall(r"[a-z]+", " ".join(text for text, _ in self.examples).lower()))
 
     @cached_property
+    def _real_words(self) -> frozenset[str]:
+        """What is no typo: the embedding model's words, and those of the general examples."""
+        return self.embedder.vocabulary.union(
+            re.findall(r"[a-z]+", GENERAL_EXAMPLES.read_text("utf-8").lower())
+        )
+
+    @cached_property
     def _roles(self) -> dict[str, str]:
         return {label: role_of(label, self.topics) for label in {example.label for example in self.examples}}
 
@@ -131,10 +138,10 @@ class Judge:
 
         def meant(typed: re.Match[str]) -> str:
             word, known = typed[0].lower(), self._words
-            if known[word] > 5 or not self.embedder.vocabulary.isdisjoint((word, word.removesuffix("s"))):
+            if known[word] > 5 or not self._real_words.isdisjoint((word, word.removesuffix("s"))):
                 return typed[0]
             near = max(sorted(known.keys() & one_slip_from(word)), key=known.__getitem__, default=word)
-            return near if known[near] > COMMONER * known[word] else typed[0]
+            return near if known[near] > COMMONER * known[word] + 1 else typed[0]
 
         return re.sub(r"(?:\b[a-z]|^[A-Z])[a-z]{4,15}\b", meant, self._unnamed(text))
 

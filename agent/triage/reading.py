@@ -1,5 +1,7 @@
 """From the judgements of single clauses to one account of the whole message."""
 
+from functools import partial
+
 from agent.triage import attention
 from agent.triage.examples import label_key
 from agent.triage.grouping import group
@@ -34,7 +36,7 @@ def read(subject: str, text: str, judge: Judge, *, bulk: bool = False) -> Readin
     try:
         if worrying := attention.worrying(title + body):
             raise Doubt(f"This may need a person: “{worrying.text}”")
-        return _account(group(title, body, judge), title + body, context, forwarded, judge)
+        return _account(group(title, body, judge), title + body, subject, context, forwarded, judge)
     except Doubt as doubt:
         why = Handoff(cause="not_understood", reason=str(doubt))
         topic = _likeliest(title + body, judge)
@@ -82,29 +84,24 @@ def _likeliest(every: list[Clause], judge: Judge) -> str:
 
 
 def _account(
-    groups: Groups, every: list[Clause], context: str, forwarded: list[str], judge: Judge
+    groups: Groups, every: list[Clause], subject: str, context: str, forwarded: list[str], judge: Judge
 ) -> Reading:
     requests, signals = [], []
     # A question goes last, to be answered in the room that the procedures leave.
     for role in sorted(groups, key=lambda role: (role == ASKS_A_QUESTION, every.index(groups[role][0]))):
         clauses = groups[role]
-        key, text, around = (
-            role.removeprefix(ASKS),
-            _joined(clauses),
-            (*_around(clauses, groups, every), *forwarded),
-        )
+        key, text = role.removeprefix(ASKS), _joined(clauses)
+        around = (*_around(clauses, groups, every), *forwarded)
+        request = partial(Request, text=text, context=context, subject=subject, around=around)
         if listed(key, judge.topics.person):
             return _for_a_person(
                 Handoff(cause="sensitive", reason=f"A person handles “{key}”: “{clauses[0].text}”")
             )
         if topic := next((name for name in judge.topics.procedures if label_key(name) == key), None):
-            requests.append(
-                Request(text=text, context=context, around=around, topic=topic, route="procedure")
-            )
+            requests.append(request(topic=topic, route="procedure"))
             signals.append(_of_procedure(topic, clauses, judge))
         else:
-            topic = _question_label(text, judge)
-            requests.append(Request(text=text, context=context, around=around, topic=topic, route="question"))
+            requests.append(request(topic=_question_label(text, judge), route="question"))
             signals.append(_of_question(clauses))
     doubtful = next((signal for signal in signals if signal.band != "sure"), signals[0])
     return Reading(signal=doubtful, requests=tuple(requests))

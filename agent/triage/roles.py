@@ -97,9 +97,8 @@ class Clause:
 
     def commands(self, role: str) -> bool:
         """Whether it gives the label's own word as a command: "please cancel the second one"."""
-        return bool(
-            re.search(rf"(?i)(?:^|\b(?:please|pls|just|so|and|you) ){re.escape(verb(role))} \w", self.read_as)
-        )
+        command = rf"(?i)(?:^|\b(?:please|pls|just|so|and|you) ){re.escape(verb(role))} \w"
+        return verb(role) not in self.names and bool(re.search(command, self.read_as))
 
     def lead(self, role: str, *, over_requests_only: bool = False) -> float:
         """By how much `role` beats its nearest rival. "Can you help?" adds to a request and rivals none."""

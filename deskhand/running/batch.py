@@ -3,14 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from email.parser import BytesHeaderParser
-from email.utils import parseaddr
 
 from deskhand.reading.records import TurnRecord
 from deskhand.running.intake import Intake
+from mail import mime
 
 AT_ONCE = 3
-HEAD = 64_000  # bytes
 
 
 def work_in_order(
@@ -21,8 +19,8 @@ def work_in_order(
     senders: deque[str] = deque(maxlen=2 * threads)
     with ThreadPoolExecutor(threads, thread_name_prefix="ticket") as pool:
         for source, raw in mails:
-            head = BytesHeaderParser().parsebytes(raw[:HEAD])
-            sender = parseaddr(str(head["From"]))[1].lower()
+            head = mime.split(raw)[0]
+            sender = next((address for _, address in mime.addresses(head, "From")), "")
             if sender in senders or "In-Reply-To" in head or "References" in head:
                 wait(in_hand)  # it may bear on one of them
             senders.append(sender)

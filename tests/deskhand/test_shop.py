@@ -133,3 +133,8 @@ def test_an_order_that_is_only_asked_about_is_not_cancelled_in_anothers_place(op
     text = f"Where is my order LO-10783? We go camping every summer. Please cancel {which}."
     record = open_desk().chat(text, customer="vpruitt@mailbox.example")
     assert record.outcome in ("clarify", "handoff")
+
+
+def test_what_is_kept_is_left_out_of_a_whole_order(open_desk):
+    text = "I want to return the whole order LO-10644, keeping the pillows."
+    assert open_desk().chat(text, customer=YOLANDA).actions[0].args["skus"] == ["FTW-502"]

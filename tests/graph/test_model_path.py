@@ -9,6 +9,7 @@ import pytest
 
 from core.budget import Budget
 from deskhand import ScriptedModel
+from deskhand.workspace import TEMPLATES
 from tests.demo import PETE, QUESTION, VAGUE, YOLANDA, eml, shop_writes, statuses
 
 look, resolve, hand_off = ScriptedModel.look, ScriptedModel.resolve, ScriptedModel.hand_off
@@ -209,7 +210,7 @@ def test_a_look_up_that_was_refused_for_a_stranger_is_not_offered_again(open_des
 
 def test_an_uncovered_question_is_listed_as_unanswered_though_the_model_loops(open_desk, database_url):
     desk = open_desk(ScriptedModel(look("get_order", order_id="LO-10880")), database_url=database_url)
-    uncovered, vague = (desk.chat(text, customer=PETE) for text in ("Do you rent out kayaks?", VAGUE))
+    uncovered, vague = (desk.chat(text, customer=PETE) for text in ("Do you rent out kayaks?\0", VAGUE))
     assert uncovered.cause == vague.cause == "loop"
     assert [question.ticket for group in desk.unanswered() for question in group] == [uncovered.ticket]
 
@@ -265,3 +266,9 @@ def test_waiting_behind_other_tickets_for_the_model_is_not_working_time(open_des
     monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(skipped))
     (model := ScriptedModel(CANCELS)).places = LongQueue()
     assert open_desk(model).chat(VAGUE, customer=PETE).outcome == "act"
+
+
+def test_a_write_with_no_arguments_is_still_offered_once_it_is_planned(open_desk):
+    desk = open_desk(ScriptedModel(resolve(("unlock_account", {}))), workspace=TEMPLATES / "helpdesk")
+    record = desk.chat(VAGUE, customer=desk.config.suggestions[0].customer)
+    assert "unlock_account" in statuses(record)

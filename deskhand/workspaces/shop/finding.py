@@ -13,11 +13,15 @@ RECENT_DAYS = 45
 EVERYTHING = (
     "everything(?! else)|(?:whole|entire) (?:order|lot)|all of it|all (?:the )?items|both (?:items|things)"
 )
-KEEPING = r"(?i)\b(?:keep(?:ing)?|(?:hang|hold)(?:ing)? on ?to)\b(?:(?!\b(?:but|return|send)\b)[^.,;\n])*"
-KEPT = r"(?i)(?<![^.,;\n])[^.,;\n]* (?:keepers?|stays?|staying)\b"
+KEPT = re.compile(
+    r"(?i)(?<!n['’]t )(?<!not )(?<!nt )\b(?:keep(?:ing)?|(?:hang|hold)(?:ing)? on ?to) (?:the|my|both)\b"
+    r"(?:(?!\b(?:but|return|send)\b)[^.,;\n])*|(?<![^.,;\n])[^.,;\n]* (?:is a keeper|are keepers)\b"
+)
 BOTH = "both(?! items| things)|(?:two|all|all of) (?:my |open )*orders"
 BOUGHT = "order(?:ed|s)?|bought|purchased?|parcel|package|delivery|shipment|tracking"
-ANOTHER = "(?:other|another|duplicate) (?:one|order)|the (?:duplicate|one)"
+ANOTHER = "(?:other|another|duplicate) (?:one|order)"
+THE_ONE = "the (?:duplicate|one)(?!-)"
+NOT_EVERY_ONE = r"some of|(?:a few|several)(?! (?:day|week|hour|minute|time))|not (?:on |in )?all"
 ONE_OF_THEM = "keep|first|second|one of|either|not|instead of|duplicate"
 
 
@@ -58,15 +62,19 @@ def candidates(work: Work, likely: tuple[str, ...]) -> list[Order]:
     """The customer's orders, narrowed by each clue in turn, the strongest first."""
     text, around = work.request.text, work.request.around
     orders = own_orders(work)
-    pointing = "\n".join(clause for clause in text.splitlines() if spotting.says(ANOTHER, clause))
-    for said in filter(None, (work.request.answer, pointing or text)):
+    pointing = "\n".join(clause for clause in text.splitlines() if spotting.says(THE_ONE, clause))
+    mentioned = [order for order in orders if any(numbered(said, order) for said in work.texts)]
+    if pointing and not spotting.order_numbers(pointing) and mentioned and not work.request.answer:
+        # It may mean the order whose number stands elsewhere in the message, or any but that one.
+        return best([o for o in orders if o in mentioned or o.status in likely], named, pointing)
+    for said in filter(None, (work.request.answer, text)):
         orders = best(orders, numbered, said)
         if len(spotting.order_numbers(said)) > 1 and len(orders) > 1 and not work.request.answer:
             return orders
         orders = best(orders, named, said)
         if spotting.says(BOTH, said) and "delivered" not in likely:
             return suiting(orders, likely)
-    if pointing:
+    if pointing or spotting.says(ANOTHER, text):
         around = ()  # what the message named before is just what it does not mean
     elif spotting.says("latest|most recent|newest|last order", work.texts[0]) and not spotting.order_numbers(
         " ".join(around)
@@ -119,10 +127,11 @@ def find_items(work: Work, order: Order) -> list[Item]:
         wanted, *excepted = re.split(
             r"(?i)\b(?:except|apart from|other than|(?<=all )but|(?<=everything )but)\b", text
         )
-        found = named(re.sub(KEPT, "", re.sub(KEEPING, "", wanted)), order)
+        wanted, keeping = KEPT.sub("", wanted), KEPT.findall(wanted)
+        found = named(wanted, order)
         if own and not found and (excepted or spotting.says(EVERYTHING, wanted)):
-            kept = named(" ".join(excepted), order)
-            if bool(kept) == bool(excepted) and len(kept) < len(order.items):
+            kept = named(" ".join(excepted + keeping), order)
+            if bool(kept) == bool(excepted + keeping) and len(kept) < len(order.items):
                 return [item for item in order.items if item not in kept]
         # "The jacket" is no answer when the order holds two.
         clear = all(len(skus & {item.sku for item in found}) < 2 for skus in spotting.products(wanted))
@@ -130,7 +139,7 @@ def find_items(work: Work, order: Order) -> list[Item]:
         if found and clear and (len(found) == 1 or together):
             return found
         # Of several products that the story names, the subject line may single one out.
-        titled = [item for item in named(work.request.context.partition("\n\n")[0], order) if item in found]
+        titled = [item for item in named(work.request.subject, order) if item in found]
         if (
             len(titled) == 1
             and not spotting.says("both|all|too|also|as well", text)
@@ -148,10 +157,7 @@ def units_affected(work: Work, item: Item) -> int:
     options = {str(n): f"{n} of {item.quantity}" for n in range(1, item.quantity + 1)}
     if work.request.answer and work.request.answer.strip(" .") in options:
         return int(work.request.answer.strip(" ."))
-    vague = (
-        spotting.says("some of|a few|several|not (?:\\w+ )?all", work.request.context)
-        and not work.request.answer
-    )
+    vague = spotting.says(NOT_EVERY_ONE, work.request.context) and not work.request.answer
     if (
         item.quantity > 1
         and not vague

@@ -87,7 +87,7 @@ def damaged(work: Work) -> None:
 @procedure(covers=["order_status", "cancel", "refund"])
 def lost(work: Work) -> None:
     """My parcel never came."""
-    trace(work, find_order(work, likely=("lost", "shipped")))
+    refund_if_lost(work, find_order(work, likely=("lost", "shipped")))
 
 
 @procedure
@@ -96,10 +96,10 @@ def refund(work: Work) -> None:
     order = find_order(work, likely=("lost",))
     if order.status not in ("lost", "shipped"):
         work.unsure(f"The customer asks for a refund on order {order.id}, and the floor cannot tell why.")
-    trace(work, order)
+    refund_if_lost(work, order)
 
 
-def trace(work: Work, order: Order) -> None:
+def refund_if_lost(work: Work, order: Order) -> None:
     """Refund a parcel that the carrier has lost, or say where it is."""
     if order.status == "delivered":
         raise NeedsPerson(f"Order {order.id} is marked delivered, but the customer does not have it.")

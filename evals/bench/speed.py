@@ -1,11 +1,10 @@
 """Each feature timed through the API, the command line and the console. Times are medians unless they say."""
 
-import os
 import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import count
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
@@ -16,7 +15,7 @@ from deskhand.desk import Desk
 from evals import cases
 from evals.bench import browser, filling
 from evals.bench.stage import Stage, set_up
-from evals.bench.timing import Figure, command, seconds
+from evals.bench.timing import Figure, command, peak_megabytes, seconds
 from retrieval.embed import Embedder
 from retrieval.knowledge import Knowledge
 
@@ -135,13 +134,12 @@ def _peak(stage: Stage, mails: _Mails) -> float:
     (folder := stage.home / "outsized").mkdir()
     for number, raw in enumerate([mails.next("question"), *filling.outsized(Random(1)).values()]):
         (folder / f"{number}.eml").write_bytes(raw)
-    with command(stage.home, "run", folder, "--json") as process:
-        assert process.stdout
-        process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
+    # Linux counts the parent's peak as its child's, so the command is started from a small process.
+    with get_context("spawn").Pool(1) as pool:
+        peak = pool.apply(peak_megabytes, (stage.home, "run", folder, "--json"))
     with stage.open() as desk:
         _clear(desk)
-    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return peak
 
 
 def _help_centre(chunks: int, random: Random) -> Iterator[Figure]:

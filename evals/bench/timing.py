@@ -40,3 +40,11 @@ def command(home: Path, *args: object, **options: Any) -> "subprocess.Popen[str]
     return subprocess.Popen(
         words, env=env | {"DESKHAND_HOME": str(home)}, cwd=home, text=True, stdout=subprocess.PIPE, **options
     )
+
+
+def peak_megabytes(home: Path, *args: object) -> float:
+    with command(home, *args) as process:
+        assert process.stdout
+        process.stdout.read()
+        usage = os.wait4(process.pid, 0)[2]
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)

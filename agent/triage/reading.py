@@ -5,7 +5,7 @@ from functools import partial
 from agent.triage import attention
 from agent.triage.examples import label_key
 from agent.triage.grouping import group
-from agent.triage.judging import Judge
+from agent.triage.judging import Judge, Prediction
 from agent.triage.roles import ASKS, ASKS_A_QUESTION, FIRM, HINT, QUESTION, Clause, Doubt, Groups, listed
 from core.confidence import Band, Signal
 from core.handoff import Handoff
@@ -108,12 +108,15 @@ def _account(
 
 
 def _of_procedure(topic: str, clauses: list[Clause], judge: Judge) -> Signal:
-    got = max(
-        (judge.classify(clause.text, clause.meaning) for clause in clauses), key=lambda got: got.confidence
-    )
+    def is_sure(got: Prediction) -> bool:
+        return got.sure and label_key(got.label) == label_key(topic)
+
+    # A clause that the topic covers, as "refund it" after a report of damage, has another label.
+    readings = (judge.classify(clause.text, clause.meaning) for clause in clauses)
+    got = max(readings, key=lambda got: (is_sure(got), got.confidence))
     if got.confidence < GUESSWORK:
         raise Doubt(f"It may ask for “{topic}”, but is like none of the examples.")
-    if got.sure and label_key(got.label) == label_key(topic):
+    if is_sure(got):
         return _signal("sure", f"It reads as “{topic}”, much like the examples.", got.confidence)
     return _signal(
         "middling", f"It reads as “{topic}”, but below the cut-off for being sure.", got.confidence

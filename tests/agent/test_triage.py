@@ -220,3 +220,7 @@ WORDS = [
 def test_any_message_gets_exactly_one_kind_of_reading(shop, subject, text):
     reading = shop.read(subject, text)
     assert sum(map(bool, (reading.handoff, reading.filing_reason, reading.requests))) == 1
+
+
+def test_a_covered_clause_does_not_make_a_plain_report_unsure(shop):
+    assert shop.read("", "The stove arrived damaged. Please refund it.").signal.band == "sure"

@@ -111,7 +111,7 @@ def _of_procedure(topic: str, clauses: list[Clause], judge: Judge) -> Signal:
     def is_sure(got: Prediction) -> bool:
         return got.sure and label_key(got.label) == label_key(topic)
 
-    # A clause that the topic covers, as "refund it" after a report of damage, has another label.
+    # A clause that was folded into this request has a label of its own, which must not decide.
     readings = (judge.classify(clause.text, clause.meaning) for clause in clauses)
     got = max(readings, key=lambda got: (is_sure(got), got.confidence))
     if got.confidence < GUESSWORK:

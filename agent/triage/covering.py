@@ -42,7 +42,7 @@ def fold_covered(body: list[Clause], found: Groups, judge: Judge) -> None:
         if not (role := next(fitting, None)):
             continue
         if not _bare(covered, judge) and _names_its_own(covered, found[covered], found[role]):
-            raise Doubt(f"The floor is unsure whether this is a request too: “{found[covered][0].text}”")
+            raise Doubt.of_request(found[covered][0])
         # A passing remark does not overrule a plain request unless the two, read together, bear it out.
         if not firm(role, found[role]) and not _bears_out(judge.together(found[role] + found[covered]), role):
             raise Doubt(f"This may change what is asked: “{found[role][0].text}”")

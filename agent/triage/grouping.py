@@ -100,12 +100,12 @@ def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) ->
     """Give a clause that names no topic by itself to a request, leave it as background, or doubt."""
     topic, fit, question_mark = clause.topic, clause.share(clause.topic), "?" in clause.text
     if clause.commands(topic) and not any(role == topic or covers(role, topic, judge) for role in found):
-        raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
+        raise Doubt.of_request(clause)
     if not clause.worded_as_asking:
         if clause.role in found and fit >= PROBABLE:
             found[topic].append(clause)
         elif _another_matter(clause, found, judge):
-            raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
+            raise Doubt.of_request(clause)
     elif clause.role in ("followup", "thanks") or (clause.role == "background" and not question_mark):
         return
     elif near := [role for role in found if clause.share(role) >= max(fit - LEAD / 2, LEAD)]:
@@ -118,7 +118,7 @@ def _place(clause: Clause, before: list[Clause], found: Groups, judge: Judge) ->
     elif clause.hints or (question_mark and clause.role != "background"):
         joined = judge.together([*before, clause])  # it may lean on what was said just before
         if joined.topic not in found or (fit >= HINT and joined.lead(joined.topic) < LEAD):
-            raise Doubt(f"The floor is unsure whether this is a request too: “{clause.text}”")
+            raise Doubt.of_request(clause)
         found[joined.topic].append(clause)
 
 
@@ -140,7 +140,7 @@ def _drop_remark(role: str, found: Groups, judge: Judge) -> None:
         or whole.topic not in found
         or whole.lead(whole.topic) < LEAD
     ):
-        raise Doubt(f"The floor is unsure whether this is a request too: “{found[role][0].text}”")
+        raise Doubt.of_request(found[role][0])
     del found[role]
 
 

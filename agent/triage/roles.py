@@ -130,6 +130,10 @@ Groups = dict[str, list[Clause]]  # the clauses of each request, by role
 class Doubt(Exception):
     """Some of the message is not accounted for."""
 
+    @classmethod
+    def of_request(cls, clause: Clause) -> "Doubt":
+        return cls(f"The floor is unsure whether this is a request too: “{clause.text}”")
+
 
 def firm(role: str, clauses: list[Clause]) -> bool:
     """Whether these clauses are a request in their own right, and not a remark that sounds like one."""
